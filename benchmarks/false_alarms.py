@@ -14,11 +14,11 @@ from scipy.stats import binomtest
 
 from lfo_core import Study, simulate_cut, take_snapshot
 from lfo_core.checks.dated import dated_courses
-from lfo_core.checks.training_region import flag_tail_areas
+from lfo_core.checks.flags import flag_tail_areas
 from lfo_core.fit.refit import refit
 from lfo_core.model.spec import ModelSpec
+from lfo_core.pipeline.check_tasks import check_rows
 from lfo_core.pipeline.cutoffs import back_test_cutoffs
-from lfo_core.pipeline.tasks import check_rows
 from lfo_core.snapshot.assessments import assessments
 from lfo_core.store.folder import FolderStore
 

@@ -50,6 +50,7 @@ class Study(Settings):
     cutoffs: CutoffSchedule = CutoffSchedule()
     horizons_days: Annotated[tuple[Days, ...], Field(min_length=1)] = (90, 365)
     reporting_lag_days: Annotated[int, Field(ge=0, le=36500)] = 30
+    predictive_checks: Literal["data_cutoff", "every_cutoff"] = "data_cutoff"
     band: Annotated[float, Field(gt=0, lt=1)] = 0.9
     scan_schedule: tuple[ScanPeriod, ...] = ()
     target_trial: str | None = None

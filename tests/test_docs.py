@@ -80,7 +80,8 @@ def test_r_reads_two_results(two_results, hurried):
 
 @pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
 def test_each_table_s_key_and_columns_are_documented(table):
-    (row,) = (line for line in page("results").splitlines() if f"| `{table.path}` |" in line)
+    pages = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*.md"))
+    (row,) = (line for line in pages.splitlines() if f"| `{table.path}` |" in line)
     key, values = (re.findall(r"\w+", cell) for cell in row.split("|")[2:4])
     assert (key, set(values)) == (list(table.key), set(table.values) - {"converged"})
 

@@ -35,7 +35,7 @@ def prior_table(snapshot: Snapshot, cutoff: date, study: Study) -> pd.DataFrame:
     for model, spec in study.models.items():
         population = learn_population(spec, snapshot.covariates, study)
         theta = population.prior_draws(_N_DRAWS, seed)
-        trials, readings = replay(population, theta, scored, study, seed, np.nan_to_num(days))
+        trials, _, readings = replay(population, theta, scored, study, seed, np.nan_to_num(days))
         for name, draws in _statistics(trials, readings, scanned, landmarks).items():
             real = float(observed[name])
             tail = min(np.mean(draws <= real), np.mean(draws >= real))

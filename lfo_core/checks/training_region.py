@@ -9,8 +9,6 @@ from lfo_core.forecasts.kaplan_meier import Curves
 from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes, groups
 from lfo_core.weighted import mean_and_sd, tail_area
 
-# The share of runs of a correct model in which any curve may be flagged.
-FALSE_ALARM_RATE = 0.1
 # Stops one early death, on a day when nearly all replicates are at 1, from being a vast gap.
 _SMALLEST_SD = 0.02
 _FEWEST_AT_RISK = 5
@@ -39,12 +37,6 @@ def curve_table(
             )
     columns = ["check", "target", "group_by", "group", "observed", "tail_area", "mcse"]
     return pd.DataFrame(rows, columns=columns)
-
-
-def flag_tail_areas(checks: pd.DataFrame) -> pd.DataFrame:
-    """Share the false-alarm rate among all the tail areas of a run (Bonferroni)."""
-    threshold = FALSE_ALARM_RATE / checks["tail_area"].count()
-    return checks.assign(flagged=checks["flagged"].eq(True) | (checks["tail_area"] < threshold))
 
 
 def smoothed(survival: NDArray) -> NDArray:

@@ -58,33 +58,38 @@ def sample(executable: Path, data: Mapping[str, Any], **options: Any) -> dict[st
 
 
 def generate(executable: Path, data: Mapping[str, Any], seed: int = 0) -> NDArray:
-    """Run generated quantities once, and return them flat, the first index running fastest.
+    """Run generated quantities once, and return them flat, the first index running fastest."""
+    _, table = _run_once(executable, data, seed)
+    header, row = (line for line in table.splitlines() if line and not line.startswith(b"#"))
+    sampler_columns = header[:200].count(b"__,")
+    return np.fromstring(row, sep=",")[sampler_columns:]
 
-    CmdStan is called directly: cmdstanpy would parse a name for each of a million columns.
-    """
+
+def printed_draws(executable: Path, data: Mapping[str, Any], seed: int = 0) -> list[NDArray]:
+    """Run generated quantities once. Each `print("draw", ...)` gives its whole numbers, flat."""
+    console, _ = _run_once(executable, data, seed)
+    lines = console.translate(bytes.maketrans(b"[],", b"   ")).splitlines()
+    return [np.fromstring(line[4:], np.int32, sep=" ") for line in lines if line[:4] == b"draw"]
+
+
+def _run_once(executable: Path, data: Mapping[str, Any], seed: int) -> tuple[bytes, bytes]:
+    """The console and the CSV. cmdstanpy would parse a name for each of a million columns."""
     with _data_file(data) as data_file:
-        options = f"sample num_warmup=0 num_samples=1 algorithm=fixed_param random seed={seed}"
+        options = (
+            f"sample num_warmup=0 num_samples=1 algorithm=fixed_param random seed={seed} "
+            f"data file={data_file.name} output file=output.csv"
+        )
         done = subprocess.run(
-            [
-                executable,
-                *options.split(),
-                "data",
-                f"file={data_file}",
-                "output",
-                "file=output.csv",
-            ],
+            [executable, *options.split()],
             cwd=data_file.parent,
             capture_output=True,
-            text=True,
             timeout=TIMEOUT_SECONDS,
         )
         # An exception in generated quantities is only printed: CmdStan still exits with 0.
-        if done.returncode or "Exception" in done.stdout + done.stderr:
-            raise StanError(f"Stan failed:\n{done.stdout[-1000:]}{done.stderr[-1000:]}")
-        lines = (data_file.parent / "output.csv").read_bytes().splitlines()
-    header, row = (line for line in lines if line and not line.startswith(b"#"))
-    sampler_columns = header[:200].count(b"__,")
-    return np.fromstring(row, sep=",")[sampler_columns:]
+        if done.returncode or b"Exception" in done.stdout or b"Exception" in done.stderr:
+            ends = (done.stdout[-1000:] + done.stderr[-1000:]).decode(errors="replace")
+            raise StanError(f"Stan failed:\n{ends}")
+        return done.stdout, (data_file.parent / "output.csv").read_bytes()
 
 
 @contextmanager

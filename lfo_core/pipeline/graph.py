@@ -12,7 +12,8 @@ from distributed import Client, Future
 from lfo_core.checks.dated import dated_courses
 from lfo_core.engine.steps import build_steps
 from lfo_core.fit.refit import refit
-from lfo_core.pipeline import tasks
+from lfo_core.pipeline import forecast_tasks, tasks
+from lfo_core.pipeline.check_tasks import submit_checks
 from lfo_core.pipeline.slide import slide
 from lfo_core.records.cut import Cut
 from lfo_core.scores.accuracy_tables import ACCURACY_TABLES
@@ -69,8 +70,10 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
             for horizon, complete, end in windows
             if complete and end.patients.index.isin(now.patients.index).any()
         }
+        known = submit(tasks.snapshot_rows, now.of_trial(study.target_trial), cutoff)
+        yield Job(known, "snapshots", {"cutoff": pd.Timestamp(cutoff)})
         if ends:
-            yardstick = submit(tasks.yardstick_rows, now, ends, study)
+            yardstick = submit(forecast_tasks.yardstick_rows, now, ends, study)
             risks.append(Job(yardstick, "risks", {"cutoff": pd.Timestamp(cutoff)}))
 
         for model, spec in study.models.items():
@@ -86,13 +89,14 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
             yield Job(submit(tasks.fit_row, fit, now, study), "fits", labels)
             yield Job(submit(tasks.posterior_rows, fit), "posterior", labels)
             yield Job(submit(tasks.integration_row, at_cutoff), "integrals", labels)
-            yield Job(submit(tasks.check_rows, fit, now, courses, study), "checks", labels)
-            ahead = submit(tasks.look_ahead, fit, now, days_ahead, study)
-            overlays = submit(tasks.overlay_rows, fit, now, later, ahead, study)
+            for future, table in submit_checks(submit, fit, now, courses, study, not days_left):
+                yield Job(future, table, labels)
+            ahead = submit(forecast_tasks.look_ahead, fit, now, days_ahead, study)
+            overlays = submit(forecast_tasks.overlay_rows, fit, now, later, ahead, study)
             followed_until = pd.Timestamp(cutoff + timedelta(days_ahead))
             yield Job(overlays, "km", labels | {"followed_until": followed_until})
             if ends:
-                rows = submit(tasks.risk_rows, fit, now, ends, ahead, study)
+                rows = submit(forecast_tasks.risk_rows, fit, now, ends, ahead, study)
                 risks.append(Job(rows, "risks", labels))
 
             counted = {}

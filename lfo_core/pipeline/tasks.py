@@ -1,19 +1,14 @@
-"""The units of work that Dask runs. Each returns rows of one result table."""
+"""The units of work for fits and scores. Each returns rows of one result table."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import pandas as pd
 
-from lfo_core.checks.audit import audit_table
-from lfo_core.checks.training_region import curve_table
 from lfo_core.fit.refit import Fit
-from lfo_core.forecasts.histories import Forecast, forecast, replicate
-from lfo_core.forecasts.outcomes import Outcomes
-from lfo_core.forecasts.overlays import overlay_table
 from lfo_core.records.cut import Cut
 from lfo_core.scores.accuracy_tables import accuracy_tables
-from lfo_core.scores.at_risk import WindowEnds, model_risks, yardstick_risks
 from lfo_core.scores.bootstrap import resample, reweight
 from lfo_core.scores.marginal import Marginals
 from lfo_core.scores.window import WindowMarginals, noise_table, pointwise_table, replicate_table
@@ -111,29 +106,6 @@ def replicate_rows(
     return rows.join(steps, on="replicate")
 
 
-def look_ahead(fit: Fit, now: Snapshot, days_ahead: int, study: Study) -> Forecast:
-    """The target trial's forecast, simulated once for the overlays and the risks."""
-    return forecast(*fit.of_trial(now, study.target_trial), study, days_ahead)
-
-
-def overlay_rows(
-    fit: Fit, now: Snapshot, later: Snapshot | None, ahead: Forecast, study: Study
-) -> pd.DataFrame:
-    now = now.of_trial(study.target_trial)
-    return overlay_table(now, ahead.censored, fit.weights, later, study.band)
-
-
-def risk_rows(
-    fit: Fit, now: Snapshot, ends: WindowEnds, ahead: Forecast, study: Study
-) -> pd.DataFrame:
-    rows = model_risks(now.of_trial(study.target_trial), ends, ahead.uncensored, fit.weights)
-    return rows.assign(converged=not fit.diagnostics.problems)
-
-
-def yardstick_rows(now: Snapshot, ends: WindowEnds, study: Study) -> pd.DataFrame:
-    return yardstick_risks(now.of_trial(study.target_trial), ends)
-
-
 def accuracy_rows(
     risks: list[pd.DataFrame], labels: list[dict[str, Any]], resamples: Resamples, band: float
 ) -> dict[str, pd.DataFrame]:
@@ -142,11 +114,7 @@ def accuracy_rows(
     return accuracy_tables(pd.concat(labelled, ignore_index=True), resamples.counts(), band)
 
 
-def check_rows(fit: Fit, now: Snapshot, courses: pd.DataFrame, study: Study) -> pd.DataFrame:
-    """The training-region check. `courses` come from the dated records, not from `now`."""
-    now = now.of_trial(study.target_trial)
-    replicates = replicate(fit, now, study)
-    curves = curve_table(
-        Outcomes.of(courses.loc[now.patients.index]), replicates, fit.weights, now.covariates
-    )
-    return pd.concat([curves, audit_table(fit.data, courses)], ignore_index=True)
+def snapshot_rows(now: Snapshot, cutoff: date) -> pd.DataFrame:
+    enrolled = pd.Timestamp(cutoff) - pd.to_timedelta(now.patients["cutoff_day"], unit="D")
+    groups = now.covariates.reindex(columns=["trial", "arm"]).astype("str")
+    return now.table().join(groups.assign(enrolment_date=enrolled), on="patient_id")

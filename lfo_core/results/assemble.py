@@ -7,9 +7,10 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from lfo_core.checks.training_region import flag_tail_areas
+from lfo_core.checks.flags import flag_tail_areas
 from lfo_core.hashing import content_hash
 from lfo_core.records.cut import Cut
+from lfo_core.results.check_schema import CHECK_TABLES
 from lfo_core.results.result import Result
 from lfo_core.results.schema import TABLES
 from lfo_core.scores.accuracy_tables import ACCURACY_TABLES
@@ -42,6 +43,8 @@ def assemble_result(cut: Cut, rows: dict[str, pd.DataFrame], cmdstan_version: st
         "posterior": from_fits("posterior"),
         "fits": fits,
         "km": from_fits("km"),
+        **{name: from_fits(name) for name in CHECK_TABLES if name in rows},
+        "snapshots": rows["snapshots"],
         "checks": flag_tail_areas(from_fits("checks")),
         "findings": findings.assign(line=findings.index + 1),
         "patient_findings": findings.explode("patients")

@@ -51,6 +51,11 @@ vector measured_sld_rng(vector log_latent_size, real error_sd, int df, real limi
   return sld;
 }
 
+/** Millionths of the log, held where the exponential is exactly 0 or infinite. */
+int printable_size(data real size_mm) {
+  return to_int(round(1e6 * fmin(fmax(log(size_mm), -1000), 1000)));
+}
+
 /** RECIST target progression, as in lfo_core/snapshot/recist.py. No nadir yet is infinity. */
 int is_target_progression(real sld, real nadir, real ratio, real increase) {
   if (is_inf(nadir)) {
@@ -75,7 +80,7 @@ vector link_on(int curve, data vector days, row_vector effect, real change_link,
   return link;
 }
 
-/** The day of the first scan that shows target progression. */
+/** The day of the first scan that shows target progression. One with no size is passed over. */
 real target_progression_day(vector scan_days, vector sld, real first_nadir, real ratio,
                             real increase) {
   real nadir = first_nadir;

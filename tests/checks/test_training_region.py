@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from lfo_core.checks.dated import dated_courses
-from lfo_core.checks.training_region import flag_tail_areas
+from lfo_core.checks.flags import flag_tail_areas
 from lfo_core.fit.refit import refit
-from lfo_core.pipeline.tasks import check_rows
+from lfo_core.pipeline.check_tasks import check_rows
 from lfo_core.snapshot.assessments import assessments
 from tests.trials import PLAIN
 

@@ -6,7 +6,8 @@ import pytest
 from lfo_core import simulate_cut, take_snapshot
 from lfo_core.fit.refit import refit
 from lfo_core.model.spec import ModelSpec
-from lfo_core.pipeline.tasks import look_ahead, overlay_rows, posterior_rows
+from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.pipeline.tasks import posterior_rows
 from lfo_core.records.simulate import TRUTH
 from lfo_core.scores.marginal import fit_marginals
 from lfo_core.store.folder import FolderStore

@@ -12,7 +12,7 @@ from lfo_core.checks.training_region import smoothed
 from lfo_core.forecasts.histories import forecast, replay, replicate
 from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes
 from lfo_core.model.population import learn_population
-from lfo_core.pipeline.tasks import look_ahead, overlay_rows
+from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
 from lfo_core.records.simulate import TRUTH
 from tests.trials import on, theta_of, trial
 
@@ -24,7 +24,7 @@ def at_truth(fit, n_draws):
 def test_stan_replays_the_trial_that_the_python_simulator_runs(small):
     cut = simulate_cut(4000, seed=2)
     now = take_snapshot(cut, cut.data_cutoff)
-    assert_same_curves(now, replicate(at_truth(small.fit, 5), now, cut.study))
+    assert_same_curves(now, replicate(at_truth(small.fit, 5), now, cut.study).outcomes)
 
 
 def assert_same_curves(now, replayed):
@@ -93,7 +93,7 @@ def test_sizes_under_the_limit_are_read_as_the_trial_reads_them_and_the_lost_sta
 
 def test_a_replicate_is_not_censored_by_the_patient_s_own_death(small):
     dead = small.now.patients["death_day"].notna().to_numpy()
-    replayed = replicate(small.fit, small.now, small.cut.study).follow_up_day
+    replayed = replicate(small.fit, small.now, small.cut.study).outcomes.follow_up_day
     assert (replayed.max(axis=0) == small.now.patients["cutoff_day"])[dead].all()
 
 
@@ -123,7 +123,8 @@ def test_each_trial_keeps_its_own_scan_schedule_and_its_own_losses():
     effects = np.tile([np.log(50), -20, -20], (50, 8, 1))
     fit = SimpleNamespace(population=population, theta=theta, effects=effects, seed=1)
 
-    ahead, replayed = forecast(fit, now, cut.study, 150).censored, replicate(fit, now, cut.study)
+    ahead = forecast(fit, now, cut.study, 150).censored
+    replayed = replicate(fit, now, cut.study).outcomes
     assert (ahead.progression_day == [60, 300] * 4).all()
     assert (ahead.follow_up_day == [100, 350] * 4).all()
     assert (replayed.progression_day[:, 1::2] == 100).all()

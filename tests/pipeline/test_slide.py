@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from lfo_core import evaluate, simulate_cut, take_snapshot, write_result
+from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
 from lfo_core.pipeline.slide import slide
-from lfo_core.pipeline.tasks import look_ahead, overlay_rows
 from lfo_core.weighted import quantiles
 from tests.trials import PLAIN, on, trial, with_settings
 

@@ -8,7 +8,7 @@ import pytest
 
 from lfo_core import take_snapshot
 from lfo_core.model.population import learn_population
-from lfo_core.pipeline.tasks import look_ahead, risk_rows, yardstick_rows
+from lfo_core.pipeline.forecast_tasks import look_ahead, risk_rows, yardstick_rows
 from lfo_core.snapshot.clocks import scored_part
 from tests.trials import on, trial
 

@@ -8,7 +8,8 @@ from scipy.stats import weibull_min
 
 from lfo_core import take_snapshot
 from lfo_core.fit.refit import refit
-from lfo_core.pipeline.tasks import look_ahead, overlay_rows, score_rows
+from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.pipeline.tasks import score_rows
 from lfo_core.records.simulate import TRUTH
 from lfo_core.scores.marginal import fit_marginals
 from lfo_core.scores.window import window_marginals
