@@ -9,4 +9,5 @@ FALSE_ALARM_RATE = 0.1
 def flag_tail_areas(checks: pd.DataFrame) -> pd.DataFrame:
     """Share the false-alarm rate among all the tail areas of a run (Bonferroni)."""
     threshold = FALSE_ALARM_RATE / checks["tail_area"].count()
-    return checks.assign(flagged=checks["flagged"].eq(True) | (checks["tail_area"] < threshold))
+    flagged = checks["flagged"].eq(True) | (checks["tail_area"] < threshold)
+    return checks.assign(extremity=checks["tail_area"], flag_threshold=threshold, flagged=flagged)

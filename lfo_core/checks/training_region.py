@@ -7,7 +7,7 @@ from scipy.ndimage import uniform_filter1d
 
 from lfo_core.forecasts.kaplan_meier import Curves
 from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes, groups
-from lfo_core.weighted import mean_and_sd, tail_area
+from lfo_core.weighted import mean_and_sd, quantiles, tail_area
 
 # Stops one early death, on a day when nearly all replicates are at 1, from being a vast gap.
 _SMALLEST_SD = 0.02
@@ -32,11 +32,11 @@ def curve_table(
             )
             gap, replicated_gaps = _largest_gaps(real, simulated, weights)
             area, mcse = tail_area(replicated_gaps, gap, weights)
-            rows.append(
-                (f"training_km_{endpoint}", "new_patients", group_by, group, gap, area, mcse)
-            )
+            band = quantiles(replicated_gaps, weights, [0.05, 0.5, 0.95])
+            name = f"training_km_{endpoint}"
+            rows.append((name, "new_patients", group_by, group, gap, area, mcse, *band))
     columns = ["check", "target", "group_by", "group", "observed", "tail_area", "mcse"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "lower", "median", "upper"])
 
 
 def smoothed(survival: NDArray) -> NDArray:
