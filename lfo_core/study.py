@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, field_validator, model_validator
 
+from lfo_core.forecasts.settings import Days, Enrolment, ForecastSettings
 from lfo_core.model.settings import Settings
 from lfo_core.model.spec import TRANSITIONS, ModelSpec, Transition
 from lfo_core.records.input_settings import InputSettings
@@ -13,7 +14,6 @@ from lfo_core.records.input_settings import InputSettings
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 NAME_RULE = "up to 64 letters, digits, '.', '_' or '-', starting with a letter or digit"
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$")]
-Days = Annotated[int, Field(ge=1, le=36500)]
 
 
 class CutoffSchedule(Settings):
@@ -63,6 +63,8 @@ class Study(Settings):
     blinded: bool = False
     exclude_patients: tuple[str, ...] = ()
     exclude_visits: tuple[ExcludedVisit, ...] = ()
+    forecasts: ForecastSettings = ForecastSettings()
+    enrolment: Enrolment = Enrolment()
     input: InputSettings = InputSettings()
     sampler: Sampler = Sampler()
 
