@@ -23,7 +23,6 @@ TARGETS = {
 
 _DAYS = "Days since enrolment"
 _SLOPES = "The population of patients' effects is too narrow, too wide or of the wrong shape."
-_HAZARD = 'The hazard has the wrong shape over time: try baseline = "flexible".'
 _GROUP = "A hazard is too high or too low in this group, or lacks a covariate."
 _JUMPS = "The measurement error has the wrong tails, or some sizes were entered wrongly."
 _LINK = "A hazard lacks a link to the tumour, or is linked to the wrong feature of it."
@@ -47,25 +46,29 @@ CHECKS = {
     ),
     "slope_spread": Check(
         "Spread of patients' slopes", _SLOPES,
-        "histogram", "Interquartile range of slopes (log size per year)",
+        "histogram", "Mean distance from the arm's mean slope (log size per year)",
     ),
     "slope_shape": Check(
         "Shape of patients' slopes",
         "Patients may fall into kinds, such as responders and others, that no covariate explains.",
-        "curve", "Slope (log size per year)", "Percentile of patients",
+        "curve", "Density of patients", "Slope less the arm's mean, in units of the spread",
     ),
     "residual_spread": Check(
         "Scatter of scans about each patient's course",
         "Errors are not independent from scan to scan, or the tumour curve is too stiff.",
-        "histogram", "Root mean square residual (log size)",
+        "histogram", "Mean absolute residual (log size)",
     ),
     "large_rises": Check(
-        "Large rises between scans", _JUMPS, "histogram", "Share of steps up by half or more"
+        "Large rises between scans", _JUMPS, "histogram", "Share of steps that are large rises"
     ),
     "large_falls": Check(
-        "Large falls between scans", _JUMPS, "histogram", "Share of steps down by half or more"
+        "Large falls between scans", _JUMPS, "histogram", "Share of steps that are large falls"
     ),
-    "deaths_by_day": Check("Deaths by given times", _HAZARD, "curve", "Deaths", _DAYS),
+    "deaths_by_day": Check(
+        "Deaths by given times",
+        "A death hazard has the wrong shape over time, or losses to follow-up are mistimed.",
+        "curve", "Deaths", _DAYS,
+    ),
     "progressions_by_day": Check(
         "Progressions by given times",
         "Tumours regrow too early or too late, or the non-target hazard has the wrong shape.",
@@ -80,11 +83,15 @@ CHECKS = {
     "progressions": Check("Number of progressions", _GROUP, "histogram", "Progressions"),
     "slope_death_link": Check(
         "Link between slope and death", _LINK,
-        "histogram", "Log-rank score (positive: faster growth, earlier death)",
+        "histogram", "Score (positive: faster growth, earlier death)",
     ),
     "slope_progression_link": Check(
-        "Link between slope and progression", _LINK,
-        "histogram", "Log-rank score (positive: faster growth, earlier progression)",
+        "Link between slope and progression or death", _LINK,
+        "histogram", "Score (positive: faster growth, shorter PFS)",
+    ),
+    "change_event_link": Check(
+        "Link between the latest change in size and the next event", _LINK,
+        "histogram", "Score (positive: more growth, earlier events)",
     ),
     "training_km_os": Check(
         "OS in the training period", _TRAINING, "curve", "Share alive (12-week average)", _DAYS

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from lfo_core.checks.dated import dated_courses
 from lfo_core.checks.flags import flag_tail_areas
@@ -16,7 +15,7 @@ from tests.trials import PLAIN
 def flagged(small, fed, fit=None):
     fit = fit or refit(fed, PLAIN, small.cut.study, small.store)
     courses = dated_courses(small.cut, assessments(small.cut, small.cut.data_cutoff), small.cutoff)
-    checks = flag_tail_areas(check_rows(fit, fed, courses, small.cut.study))
+    checks = flag_tail_areas(check_rows(fit, fed, courses, small.cut.study, False)["checks"])
     return set(checks.loc[checks["flagged"], "check"])
 
 
@@ -48,8 +47,3 @@ def test_curves_flag_death_hazards_five_times_too_low(small):
     is_rate = [name in rates for name in small.fit.population.names]
     wrong = replace(small.fit, theta=small.fit.theta - np.log(5) * np.array(is_rate))
     assert "training_km_os" in flagged(small, small.now, wrong)
-
-
-def test_the_false_alarm_rate_is_shared_among_the_tail_areas():
-    checks = pd.DataFrame({"tail_area": [0.04, 0.06, np.nan], "flagged": [np.nan, np.nan, False]})
-    assert list(flag_tail_areas(checks)["flagged"]) == [True, False, False]

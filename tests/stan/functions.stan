@@ -39,6 +39,12 @@ generated quantities {
                     event_day(100.0, 1000.0, 2, rep_vector(log(2), 65), 1),
                     event_day(0.0, 1000.0, 1, piece_middles(0.0, 1000.0) / 365.25, 1),
                     fmin(event_day(0.0, 365.0, 1, zeros_vector(27), 1), 9999)]';
+  // Constant hazards per month, on a clock whose "days" are thousandths of a month.
+  vector[3] latent;
+  for (i in 1 : 3) {
+    latent[i] = event_day(0.0, 20000.0, 1, rep_vector(log({0.10, 0.05, 0.20}[i] * 0.36525), 7),
+                          -log({0.20, 0.50, 0.80}[i]));
+  }
   array[3, 3] real covariance_root = covariance_factor({1.0, 2.0, 3.0}, {0.6, 0.0, 0.8});
   array[2, 2] real rest = without_first(gram(inverse_triangle(covariance_root)));
   matrix[1, 9] factor = precision_factors(precision, 2, {{1.0, 0, 0}, {0, 4.0, 0}, {0, 0, 0.25}});

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import log
 from pathlib import Path
 
@@ -5,14 +6,17 @@ import numpy as np
 import pytest
 from scipy.stats import norm, t
 
+from lfo_core.checks.event_statistics import deaths_by_day
 from lfo_core.engine.build import assemble
 from lfo_core.engine.run import generate
+from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.model.curves import CURVES
 from lfo_core.snapshot.recist import is_progression
+from tests.checks.by_hand import by_hand
 
 SIZES = {
     "curve": 4, "others": 3, "growth": 1, "sums": 3, "log_sums": 2, "measured": 2, "bounded": 4,
-    "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 4,
+    "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 4, "latent": 3,
     "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 3, "progressed": 500,
 }  # fmt: skip
 PRECISION = np.array([[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]])
@@ -96,6 +100,16 @@ def test_events_have_a_density_per_day(stan):
 def test_event_days_invert_the_cumulative_hazard(stan):
     # t = 1 year is 365.25 days; 2 (t^2 - 0.2738^2) = 1 at 276.95; e^t - 1 = 1 at 253.17.
     assert list(stan["days"]) == [366, 277, 254, 9999]
+
+
+def test_the_worked_example_of_events_under_administrative_censoring(stan):
+    months = stan["latent"] / 1000
+    assert months == pytest.approx([16.09, 13.86, 1.116], rel=5e-4)
+    seen = Outcomes(np.full((1, 3), np.nan), months[None], months[None]).censored_at(12)
+    follow_up, event = seen.time_to("os")
+    assert (follow_up.tolist(), event.tolist()) == ([[12, 12, 1.116]], [[0, 0, 1]])
+    trials = by_hand([{}, {}, {}])
+    assert deaths_by_day(replace(trials, outcomes=seen), np.array([12, 20])).tolist() == [[1, 1]]
 
 
 def test_whitening_agrees_with_linear_algebra(stan):
