@@ -1,63 +1,56 @@
-"""How often the training-region check flags a run whose model is the true one.
+"""How often any check flags a run whose model is the true one.
 
-Each run is a simulated trial with all its cutoffs. Finished runs are kept in FOLDER, so the study
-can be stopped and carried on.
+Each run is a simulated trial, checked in full late in enrolment and at the data cutoff. Fits and
+finished runs are kept in FOLDER: delete FOLDER/false_alarms to check the same fits again.
 """
 
 import argparse
-import json
-from dataclasses import replace
+from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from scipy.stats import binomtest
 
-from lfo_core import Study, simulate_cut, take_snapshot
-from lfo_core.checks.dated import dated_courses
-from lfo_core.checks.flags import flag_tail_areas
-from lfo_core.fit.refit import refit
-from lfo_core.model.spec import ModelSpec
-from lfo_core.pipeline.check_tasks import check_rows
-from lfo_core.pipeline.cutoffs import back_test_cutoffs
-from lfo_core.snapshot.assessments import assessments
-from lfo_core.store.folder import FolderStore
+from benchmarks.checked import checks_of
+from benchmarks.family import PLAIN
+from benchmarks.scoring import kept, with_settings
+from lfo_core import Cut, simulate_cut
 
-STUDY = Study.model_validate({"name": "false_alarms", "cutoffs": {"every_days": 270}})
+CUTOFF = date(2024, 3, 1)
 
 
-def run(seed: int, n_patients: int, store: FolderStore) -> dict[str, float]:
-    cut = replace(simulate_cut(n_patients, seed), study=STUDY)
-    assessed, tables, unconverged = assessments(cut, cut.data_cutoff), [], 0
-    for cutoff in [*back_test_cutoffs(cut), cut.data_cutoff]:
-        now = take_snapshot(cut, cutoff)
-        fit = refit(now, ModelSpec(error="log_normal"), STUDY, store)
-        tables.append(check_rows(fit, now, dated_courses(cut, assessed, cutoff), STUDY))
-        unconverged += bool(fit.diagnostics.problems)
-    checks = flag_tail_areas(pd.concat(tables))
-    return {
-        "flagged": bool(checks["flagged"].any()),
-        "fits": len(tables),
-        "unconverged": unconverged,
-    }
+def trial(n_patients: int, seed: int) -> Cut:
+    return with_settings(simulate_cut(n_patients, seed), name="checks", models={"true": PLAIN})
+
+
+def right_runs(folder: Path, n_runs: int, n_patients: int) -> pd.DataFrame:
+    return pd.concat(
+        kept(
+            folder / "false_alarms" / f"{n_patients}_{seed}.parquet",
+            partial(checks_of, trial(n_patients, seed), folder, [CUTOFF]),
+        ).assign(seed=seed)
+        for seed in range(1000, 1000 + n_runs)
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--runs", type=int, default=50)
+    parser.add_argument("--runs", type=int, default=60)
     parser.add_argument("--patients", type=int, default=60)
     options = parser.parse_args()
-    store, runs = FolderStore(options.folder), []
-    for seed in range(1000, 1000 + options.runs):
-        key = f"runs/{options.patients}_{seed}.json"
-        content = store.get(key) or json.dumps(run(seed, options.patients, store)).encode()
-        store.put(key, content)
-        runs.append(json.loads(content))
-        print(seed, runs[-1], flush=True)
-    totals = pd.DataFrame(runs).sum()
-    highest = binomtest(int(totals["flagged"]), len(runs), alternative="less").proportion_ci().high
-    print(f"{totals['flagged']} of {len(runs)} runs flagged (95% upper bound {highest:.1%})")
-    print(f"{totals['unconverged']} of {totals['fits']} fits did not converge")
+    checks = right_runs(options.folder, options.runs, options.patients)
+    runs = checks.groupby("seed")["flagged"].any()
+    highest = binomtest(int(runs.sum()), len(runs), alternative="less").proportion_ci().high
+    print(f"{runs.sum()} of {len(runs)} runs flagged (95% upper bound {highest:.1%})")
+    print(checks.loc[checks["flagged"], ["seed", "cutoff", "check", "target", "extremity"]])
+    fits = checks.groupby(["seed", "cutoff"])["converged"].all()
+    print(f"{(~fits).sum()} of {len(fits)} fits did not converge")
+    # Bonferroni's rule holds for any number of checks if no share here is above its level.
+    extremity = checks["extremity"].dropna()
+    for level in (0.05, 0.01, 0.001, 0.0001):
+        print(f"{(extremity < level).mean():.3%} of {len(extremity)} checks are under {level:.2%}")
 
 
 if __name__ == "__main__":
