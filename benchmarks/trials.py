@@ -21,12 +21,19 @@ def two_arms(n_patients: int, enrolment_days: int = 365, first_day: int = 0, **g
 
 
 def simulate_trial(
-    truth: Truth, patients: list, last_day: int, seed: int, **settings: object
+    truth: Truth,
+    patients: list,
+    last_day: int,
+    seed: int,
+    most_scans: dict[int, int] | None = None,
+    **settings: object,
 ) -> Cut:
+    """`most_scans` says, by a patient's number, after how many scans imaging stops."""
     rng, study, rows, visits = np.random.default_rng(seed), Study.model_validate(settings), [], []
     for number, (day, patient) in enumerate(patients):
         patient_id, enrolled = f"P{number:05d}", START + timedelta(day)
-        scans, death = _history(truth, patient, last_day - day, study, rng)
+        most = (most_scans or {}).get(number)
+        scans, death = _history(truth, patient, last_day - day, most, study, rng)
         died = enrolled + timedelta(death) if day + death <= last_day else None
         rows.append({"patient_id": patient_id, "enrolment_date": enrolled, "death_date": died})
         rows[-1] |= patient
@@ -38,7 +45,12 @@ def simulate_trial(
 
 
 def _history(
-    truth: Truth, patient: dict, last_day: int, study: Study, rng: np.random.Generator
+    truth: Truth,
+    patient: dict,
+    last_day: int,
+    most_scans: int | None,
+    study: Study,
+    rng: np.random.Generator,
 ) -> tuple[list, int]:
     effects = truth.effects(patient, rng.normal(size=len(truth.effect_names)))
 
@@ -50,7 +62,7 @@ def _history(
     onset, death = event_day("non_target"), event_day("death")
     days = np.arange(0, last_day + 1, 42)
     days[1:] -= rng.integers(7, size=days.size - 1)
-    days = days[days < death]
+    days = days[days < death][:most_scans]
     noise = truth.values["error_sd"] * student_t.ppf(rng.random(days.size), truth.error_df)
     sizes = np.exp(effects["log_baseline"] + truth.log_change(effects, days / YEAR) + noise)
     scans, nadir = [], np.inf

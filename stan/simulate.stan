@@ -34,7 +34,7 @@ data {
   vector<lower=0>[n_given] given_day;
   vector<lower=0, upper=1>[n_given] given_is_measured;
   array[scans_are_given ? n_patients + 1 : 0] int given_start;
-  int<lower=0, upper=1> prints_scans;
+  vector<lower=-1>[n_patients] last_printed_day; // of scans
 
   real<lower=0> limit_mm;
   int<lower=0, upper=1> reads_recist;
@@ -46,12 +46,19 @@ data {
   array[n_patients] vector<lower=0>[n_readings] reading_day;
 }
 transformed data {
-  int most_scans = prints_scans * (n_patients + to_int(sum(fmax(end_day - follow_up_day, 0))));
+  int most_scans = n_patients + to_int(sum(fmax(last_printed_day - follow_up_day, 0)));
+  // A history is worked out a stretch at a time, so that nothing is spent on years after its end.
+  int stretch = 16; // pieces
+  int n_pieces = to_int(max(end_day) / piece_days()) + stretch + 1;
+  vector[n_pieces] middles = piece_middles(n_pieces);
+  matrix[n_pieces, n_steps] steps = smooth_steps(log(middles / 365.25), log_knot_years);
 }
 generated quantities {
   {
     array[most_scans] int scan_day;
     array[most_scans] int scan_size;
+    // The middles of a stretch's pieces, then the days of its scans.
+    vector[stretch + to_int(stretch * piece_days())] days;
     for (s in 1 : n_draws) {
       array[n_patients] int progression_day = rep_array(-1, n_patients);
       array[n_patients] int death_day = rep_array(-1, n_patients);
@@ -61,6 +68,11 @@ generated quantities {
       vector[n_parameters] theta = draws[s];
 #include blocks/population.stan
       matrix[n_effects, n_effects] effect_root = to_matrix(effect_factor);
+      array[3] vector[n_pieces] baseline;
+      for (h in 1 : 3) {
+        baseline[h] = piece_baselines(shape[h],
+                                      n_steps > 0 ? steps * step_height[ : , h] : zeros_vector(n_pieces));
+      }
       for (i in 1 : n_patients) {
 #include blocks/history.stan
       }

@@ -44,6 +44,8 @@ _DEFAULTS = {
     "cutoffs.every_days": "The spacing of the cutoffs at which the models are refitted.",
     "cutoffs.min_patients": "The first cutoff needs this many patients with a follow-up SLD,",
     "cutoffs.min_events": "and this many who have progressed or died.",
+    "forecasts.subgroups": "Columns of the patients table to split curves by, each in quotes.",
+    "forecasts.landmark_days": "Days since enrolment at which to forecast OS and PFS rates.",
     "reporting_lag_days": "A window counts if it ends this long before the data cutoff.",
     "death_follow_up": 'Or "registry", if deaths are reported whatever the last contact.',
     "detection_limit_mm": "Smaller SLDs are only known to be small.",
@@ -70,6 +72,7 @@ def study_template(files: list[File], settings: InputSettings) -> str:
         *(_columns(layout, tables[layout.name]) for layout in layouts if layout.name in tables),
         _reads(tables, settings) if standard != "plain" and len(tables) == len(layouts) else (),
         _defaults(),
+        _plans(),
         _models(),
     ]
     return "\n\n".join(filter(None, map("\n".join, sections))) + "\n"
@@ -136,6 +139,13 @@ def _defaults() -> Iterator[str]:
     for key, meaning in _DEFAULTS.items():
         yield from _prose(meaning)
         yield _setting(key, reduce(getattr, key.split("."), Study()))
+
+
+def _plans() -> Iterator[str]:
+    # Behind a space, since removing the # from every line must leave the defaults.
+    yield "# To forecast the date of an analysis, and to count patients yet to enrol, write such as"
+    yield "#   forecasts.target_events = { os = [210], pfs = [180] }"
+    yield "#   enrolment.planned_total = 400"
 
 
 def _models() -> Iterator[str]:

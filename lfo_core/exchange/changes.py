@@ -1,30 +1,41 @@
-"""Say where a result came from, and what has changed since the one before it."""
+"""Say where a result came from, what has changed since the one before, and what those forecast."""
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from lfo_core.exchange import layout
 from lfo_core.exchange.attempts import Attempt
-from lfo_core.exchange.latest import read_manifests
+from lfo_core.exchange.issued import with_forecasts_as_issued
+from lfo_core.exchange.latest import DAMAGE, sound_manifests
 from lfo_core.results.result import Changes, Origin, Result
 from lfo_core.results.schema import EXCLUSIONS
 from lfo_core.store.base import Store
+from lfo_core.study import Study
 
 
 def with_provenance(result: Result, attempt: Attempt, store: Store) -> Result:
     upload = attempt.upload
     origin = Origin(upload.cut, attempt.uploaded_at.isoformat(), attempt.checksums)
-    manifests = map(json.loads, read_manifests(store, upload.study))
+    manifests = map(json.loads, sound_manifests(store, upload.study)[0])
     earlier = [m for m in manifests if m["data_cutoff"] <= str(result.data_cutoff)]
-    changes = _changes(result, earlier[-1], store) if earlier else None
-    return replace(result, upload=origin, changes=changes)
+    result = replace(
+        with_forecasts_as_issued(result, attempt.cut, store, upload.study), upload=origin
+    )
+    for before in reversed(earlier):
+        # A damaged result must not keep the study from ever publishing another.
+        with suppress(*DAMAGE):
+            return replace(result, changes=_changes(result, before, store))
+    return result
 
 
 def _changes(result: Result, before: dict[str, Any], store: Store) -> Changes:
     folder = layout.result_folder(before["study"], before["result_id"])
-    settings = before["settings"] | json.loads(store.get(folder + EXCLUSIONS) or "{}")
+    # A setting that is newer than that result has not changed if it is at its default.
+    settings = Study().model_dump(mode="json") | before["settings"]
+    settings |= json.loads(store.get(folder + EXCLUSIONS) or "{}")
     return Changes(
         since=before["result_id"],
         revised_cutoffs=tuple(

@@ -11,13 +11,29 @@ from lfo_core.results.schema import MANIFEST
 from lfo_core.store.base import Store, find
 
 Summary = dict[str, str]
+# What reading a damaged result can raise.
+DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
 
 def read_manifests(store: Store, study: str) -> list[bytes]:
     """Oldest first."""
-    entries = store.entries(layout.results(study))
-    keys = [entry.key for entry in entries if entry.key.split("/")[3:] == [MANIFEST]]
-    return sorted(filter(None, map(store.get, keys)), key=lambda found: _recency(summary(found)))
+    sound, damaged = sound_manifests(store, study)
+    if damaged:
+        where = store.locate(f"{layout.results(study)}{damaged[0]}/{MANIFEST}")
+        raise StoreError(f"{where} is damaged, or was not published by the service.")
+    return sound
+
+
+def sound_manifests(store: Store, study: str) -> tuple[list[bytes], list[str]]:
+    """Oldest first, and the ids of the results whose manifests are damaged."""
+    recency, damaged = {}, []
+    for entry in store.entries(layout.results(study)):
+        if entry.key.split("/")[3:] == [MANIFEST] and (found := store.get(entry.key)) is not None:
+            try:
+                recency[found] = _recency(summary(found))
+            except DAMAGE:
+                damaged.append(entry.key.split("/")[2])
+    return sorted(recency, key=recency.__getitem__), damaged
 
 
 def read_latest(store: Store, study: str) -> Summary | None:
@@ -32,7 +48,7 @@ def read_latest(store: Store, study: str) -> Summary | None:
 def advance_latest(store: Store, study: str, manifest: bytes) -> None:
     def newest(content: bytes | None) -> bytes | None:
         current = _parse(content)
-        pointer = summary(manifest if current else read_manifests(store, study)[-1])
+        pointer = summary(manifest if current else sound_manifests(store, study)[0][-1])
         if current and _recency(current) >= _recency(pointer):
             return None
         return json.dumps(pointer, indent=2).encode() + b"\n"

@@ -1,6 +1,6 @@
 """How patients get scanned and get lost, estimated from one snapshot or stated in the study."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,16 @@ _FEWEST_GAPS = 30
 _STOPPED_AFTER_GAPS = 3
 # A last contact more recent than this is a record that lags, not a lost patient.
 _LOST_AFTER_DAYS = 90
+
+
+def each_trial(snapshot: Snapshot) -> Iterator[Snapshot]:
+    """Each has its own scan schedule, and the survivors of one that has closed say nothing of how
+    fast another loses its patients.
+    """
+    labels = snapshot.covariates.reindex(columns=["trial"])["trial"].factorize(sort=True)[0]
+    for label in np.unique(labels):
+        members = labels == label
+        yield snapshot if members.all() else snapshot.select(snapshot.patients.index[members])
 
 
 def scan_process(snapshot: Snapshot, schedule: Sequence[ScanPeriod]) -> StanData:
@@ -48,19 +58,28 @@ def smallest_reading_mm(snapshot: Snapshot, limit_mm: float) -> float:
     return float(np.min(sizes[sizes > 0].to_numpy(), initial=limit_mm))
 
 
+def reading_limits_mm(snapshot: Snapshot, limit_mm: float) -> NDArray:
+    """Each patient's, which is that of the patient's trial."""
+    limits = np.empty(len(snapshot.patients))
+    for own in each_trial(snapshot):
+        limits[snapshot.patients.index.isin(own.patients.index)] = smallest_reading_mm(
+            own, limit_mm
+        )
+    return limits
+
+
 def is_lost(snapshot: Snapshot) -> pd.Series:
     patients = snapshot.patients
     lag = patients["cutoff_day"] - patients["follow_up_day"]
     return patients["death_day"].isna() & (lag > _LOST_AFTER_DAYS)
 
 
-def days_until_lost(snapshot: Snapshot, n_draws: int, rng: np.random.Generator) -> NDArray:
-    """Draws by patients, at the constant rate at which the snapshot's patients were lost."""
+def days_until_lost(snapshot: Snapshot, size: tuple[int, ...], rng: np.random.Generator) -> NDArray:
+    """At the constant rate at which the snapshot's patients were lost."""
     patients = snapshot.patients
     judged_until = (patients["cutoff_day"] - _LOST_AFTER_DAYS).clip(lower=0)
     n_lost = is_lost(snapshot).sum()
     days_at_risk = np.minimum(patients["follow_up_day"], judged_until).sum()
-    size = (n_draws, len(patients))
     if not n_lost:
         return np.full(size, np.inf)
     return np.floor(rng.exponential(days_at_risk / n_lost, size))

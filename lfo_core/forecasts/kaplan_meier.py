@@ -19,6 +19,20 @@ class Curves(NamedTuple):
         """False once the last patient is censored: the estimate says nothing from there on."""
         return (self.at_risk > 0) | (self.survival == 0)
 
+    @property
+    def where_known(self) -> NDArray:
+        return np.where(self.known, self.survival, np.nan)
+
+    @property
+    def median_day(self) -> NDArray:
+        """The first day at or under a half, however the product was rounded; else infinity."""
+        reached = self.survival <= 0.5 + 1e-9
+        return np.where(reached[..., -1], reached.argmax(axis=-1), np.inf)
+
+    def on(self, day: int) -> "Curves":
+        """Any later day has the last one's values, so that must be past all follow-up."""
+        return Curves(*(values.take(day, axis=-1, mode="clip") for values in self))
+
 
 def kaplan_meier(day: NDArray, event: NDArray, last_day: int) -> Curves:
     """Patients run along the last axis. Someone censored on a day is at risk on it."""

@@ -1,7 +1,7 @@
 """The [forecasts] and [enrolment] tables of study.toml."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,6 +11,7 @@ MOST_GROUPS = 12
 _MOST_PATIENTS = 200_000
 _SORTED = AfterValidator(lambda values: tuple(sorted(set(values))))
 
+Endpoint = Annotated[str, Field(pattern="^(os|pfs)$")]
 Days = Annotated[int, Field(ge=1, le=36500)]
 Patients = Annotated[int, Field(ge=1, le=_MOST_PATIENTS)]
 CutPoints = Annotated[tuple[float, ...], Field(min_length=1, max_length=MOST_GROUPS - 1), _SORTED]
@@ -22,7 +23,7 @@ class ForecastSettings(Settings):
     cut_points: dict[str, CutPoints] = Field(default={})
     min_group_size: Annotated[int, Field(ge=2)] = 5
     landmark_days: Annotated[tuple[Days, ...], Field(max_length=20), _SORTED] = (180, 365, 730)
-    target_events: dict[Literal["os", "pfs"], Targets] = Field(default={})
+    target_events: dict[Endpoint, Targets] = Field(default={})
 
     @model_validator(mode="after")
     def _cut_points_belong_to_subgroups(self) -> Self:

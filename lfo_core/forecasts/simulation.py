@@ -9,7 +9,12 @@ from numpy.typing import NDArray
 
 from lfo_core.engine.build import program
 from lfo_core.engine.run import printed_draws
-from lfo_core.forecasts.follow_up import days_until_lost, scan_process, smallest_reading_mm
+from lfo_core.forecasts.follow_up import (
+    days_until_lost,
+    each_trial,
+    scan_process,
+    smallest_reading_mm,
+)
 from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.hashing import derive_seed
 from lfo_core.model.population import Population
@@ -66,6 +71,7 @@ def simulate(
     *,
     effects: NDArray | None = None,
     keep_scans: bool = False,
+    scans_until: NDArray | None = None,
     given_scans: pd.DataFrame | None = None,
     reading_days: NDArray | None = None,
 ) -> Histories:
@@ -75,6 +81,7 @@ def simulate(
     on day 0; otherwise it has the snapshot's columns, and they go on from there. Nobody is lost.
 
     effects       draws by patients by effects; by default they are drawn from the population
+    scans_until   each patient's last day on which scans are kept, if earlier than `end_day`
     given_scans   `patient`, `day` and `is_measured`, sorted, in place of the trial's random scans
     reading_days  patients by days on which to measure the SLD, whatever has happened by then
     """
@@ -84,13 +91,14 @@ def simulate(
             clear_day=0.0, follow_up_day=0.0, progression_day=np.nan, nadir_mm=np.nan
         )
     days = np.empty((len(start), 0)) if reading_days is None else reading_days
+    kept_until = start["end_day"].to_numpy() if scans_until is None else scans_until
     event_days = np.empty((2, len(theta), len(start)))
     readings, scans = np.empty((len(theta), *days.shape)), []
     executable = program("simulate", population.curve).executable()
-    for batch, own in _batches(snapshot, start.index, len(theta)):
+    for batch, rules in _batches(snapshot, start.index, len(theta), study):
         data = {
             **population.design_data(snapshot.covariates.loc[start.index[batch]]),
-            **_reading_rules(own, study),
+            **rules,
             **_starting_points(start.iloc[batch]),
             **_given(given_scans, batch),
             "n_draws": len(theta),
@@ -98,7 +106,7 @@ def simulate(
             "new_patients": int(effects is None),
             "known_effects": [] if effects is None else effects[:, batch],
             "from_baseline": int(from_baseline),
-            "prints_scans": int(keep_scans),
+            "last_printed_day": np.where(keep_scans, kept_until[batch], -1),
             "n_readings": days.shape[1],
             "reading_day": days[batch] if days.size else [],
         }
@@ -110,31 +118,26 @@ def simulate(
     return Histories(outcomes, Scans.joined(scans), readings)
 
 
-def lost_after(snapshot: Snapshot, n_draws: int, seed: int) -> NDArray:
-    """Days until each patient is lost to follow-up: draws by patients."""
-    days, rng = np.empty((n_draws, len(snapshot.patients))), np.random.default_rng(seed)
-    for own in _each_trial(snapshot):
-        members = snapshot.patients.index.get_indexer(own.patients.index)
-        days[:, members] = days_until_lost(own, n_draws, rng)
+def lost_after(snapshot: Snapshot, n_draws: int, seed: int, ids: pd.Index | None = None) -> NDArray:
+    """Days until each is lost to follow-up: draws by the snapshot's patients, or by `ids`."""
+    ids = snapshot.patients.index if ids is None else ids
+    days, rng = np.empty((n_draws, len(ids))), np.random.default_rng(seed)
+    for own in each_trial(snapshot):
+        members = ids.isin(own.patients.index)
+        days[:, members] = days_until_lost(own, (n_draws, members.sum()), rng)
     return days
 
 
-def _each_trial(snapshot: Snapshot) -> Iterator[Snapshot]:
-    """Each has its own scan schedule, and the survivors of one that has closed say nothing of how
-    fast another loses its patients.
-    """
-    labels = snapshot.covariates.reindex(columns=["trial"])["trial"].factorize(sort=True)[0]
-    for label in np.unique(labels):
-        yield snapshot.select(snapshot.patients.index[labels == label])
-
-
-def _batches(snapshot: Snapshot, ids: pd.Index, n_draws: int) -> Iterator[tuple[NDArray, Snapshot]]:
-    """Positions in `ids`, and the trial that they are in."""
-    for own in _each_trial(snapshot):
+def _batches(
+    snapshot: Snapshot, ids: pd.Index, n_draws: int, study: Study
+) -> Iterator[tuple[NDArray, StanData]]:
+    """Positions in `ids`, and how their trial scans them."""
+    for own in each_trial(snapshot):
         members = np.flatnonzero(ids.isin(own.patients.index))
         n_batches = min(-(-members.size * n_draws // _BATCH_HISTORIES), members.size)
-        for batch in np.array_split(members, n_batches) if members.size else ():
-            yield batch, own
+        if members.size:
+            rules = _reading_rules(own, study)
+            yield from ((batch, rules) for batch in np.array_split(members, n_batches))
 
 
 def _reading_rules(trial: Snapshot, study: Study) -> StanData:

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 import pandas as pd
 
+from lfo_core.forecasts.subgroups import subgroup_problems
 from lfo_core.model.population import Population, learn_population, takes_stated_prior
 from lfo_core.model.spec import HazardSpec, ModelSpec, stated_in_vain
 from lfo_core.records.cut import Cut
@@ -24,7 +25,18 @@ def check_suitability(cut: Cut) -> None:
     for name, spec in study.models.items():
         for problem in _model_problems(spec, snapshot.covariates, study):
             problems.add(f"model {name}: {problem}")
+    for problem in _forecast_problems(snapshot.covariates, study):
+        problems.add(problem)
     problems.raise_if_any()
+
+
+def _forecast_problems(covariates: pd.DataFrame, study: Study) -> Iterator[str]:
+    trial = covariates.reindex(columns=["trial"])["trial"]
+    if study.target_trial is not None:
+        covariates = covariates[trial == study.target_trial]
+    elif study.enrolment.planned_total and trial.nunique() > 1:
+        yield "enrolment: with several trials, say with target_trial which one the plan is for"
+    yield from (f"forecasts.subgroups: {each}" for each in subgroup_problems(covariates, study))
 
 
 def _target_problems(snapshot: Snapshot, study: Study) -> Iterator[str]:

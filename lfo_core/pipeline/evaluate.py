@@ -14,7 +14,8 @@ from lfo_core.errors import ClusterError
 from lfo_core.paths import default_store
 from lfo_core.pipeline.cluster import dask_client
 from lfo_core.pipeline.cutoffs import back_test_cutoffs, checked_cutoffs
-from lfo_core.pipeline.graph import Job, submit_builds, submit_work
+from lfo_core.pipeline.graph import submit_builds, submit_work
+from lfo_core.pipeline.job import Job
 from lfo_core.records.cut import Cut
 from lfo_core.results.assemble import assemble_result
 from lfo_core.results.result import Result
@@ -102,12 +103,14 @@ def gather(
         if table == "fits":
             on_fit(rows[future].iloc[0])
     return {
-        table: pd.concat(
-            [rows[future] for future, job in job_of.items() if job.table == table],
-            ignore_index=True,
-        )
+        table: _joined([rows[future] for future, job in job_of.items() if job.table == table])
         for table in totals
     }
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """An empty part may lack columns, which would change their types."""
+    return pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
 
 
 def _completed(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import cache, partial
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 from distributed import Client, Future
@@ -14,6 +14,7 @@ from lfo_core.engine.steps import build_steps
 from lfo_core.fit.refit import refit
 from lfo_core.pipeline import forecast_tasks, tasks
 from lfo_core.pipeline.check_tasks import submit_checks
+from lfo_core.pipeline.job import Job, jobs_of
 from lfo_core.pipeline.slide import slide
 from lfo_core.records.cut import Cut
 from lfo_core.scores.accuracy_tables import ACCURACY_TABLES
@@ -25,14 +26,9 @@ from lfo_core.store.base import Store
 
 # Fixed, so that no number depends on how many workers there are.
 _REPLICATES_PER_TASK = 250
-
-
-class Job(NamedTuple):
-    """A future that gives rows of `table`, and the columns that say which rows those are."""
-
-    future: Future
-    table: str
-    labels: dict[str, Any]
+_FOLLOWED_TABLES = ("km", "forecast_summary")
+_FORECAST_TABLES = ("event_forecast", "event_dates", "patient_forecasts", "status", "recist_scans")
+_CONFUSION_TABLES = ("recist_confusion", "recist_accuracy", "recist_draws", "status_confusion")
 
 
 class _Window(NamedTuple):
@@ -58,18 +54,21 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
     replicates = range(1, study.bootstrap_replicates + 1)
     slides: dict[str, Future] = {}
     risks: list[Job] = []
+    tallies: dict[str, list[Future]] = {model: [] for model in study.models}
 
     for cutoff in [*cutoffs, cut.data_cutoff]:
         now, courses = snapshot_at(cutoff), dated_courses(cut, assessed, cutoff)
         days_left = (cut.data_cutoff - cutoff).days
-        days_ahead = days_left or max(study.horizons_days)
-        later = snapshot_at(cut.data_cutoff) if days_left else None
+        followed_until = pd.Timestamp(
+            cutoff + timedelta(forecast_tasks.days_ahead(days_left, study))
+        )
         windows = list(_windows(cut, cutoff, snapshot_at)) if days_left else []
         ends = {
             horizon: end
             for horizon, complete, end in windows
             if complete and end.patients.index.isin(now.patients.index).any()
         }
+        hindsight = forecast_tasks.Hindsight(snapshot_at(cut.data_cutoff), days_left, ends)
         known = submit(tasks.snapshot_rows, now.of_trial(study.target_trial), cutoff)
         yield Job(known, "snapshots", {"cutoff": pd.Timestamp(cutoff)})
         if ends:
@@ -91,13 +90,14 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
             yield Job(submit(tasks.integration_row, at_cutoff), "integrals", labels)
             for future, table in submit_checks(submit, fit, now, courses, study, not days_left):
                 yield Job(future, table, labels)
-            ahead = submit(forecast_tasks.look_ahead, fit, now, days_ahead, study)
-            overlays = submit(forecast_tasks.overlay_rows, fit, now, later, ahead, study)
-            followed_until = pd.Timestamp(cutoff + timedelta(days_ahead))
-            yield Job(overlays, "km", labels | {"followed_until": followed_until})
+            made = submit(forecast_tasks.forecast_rows, fit, now, cutoff, hindsight, study)
+            tables, tallied = (submit(itemgetter(part), made) for part in range(2))
+            tallies[model].append(tallied)
+            followed = labels | {"followed_until": followed_until}
+            yield from jobs_of(submit, tables, _FOLLOWED_TABLES, followed)
+            yield from jobs_of(submit, tables, _FORECAST_TABLES, labels)
             if ends:
-                rows = submit(forecast_tasks.risk_rows, fit, now, ends, ahead, study)
-                risks.append(Job(rows, "risks", labels))
+                risks += jobs_of(submit, tables, ["risks"], labels)
 
             counted = {}
             for horizon, complete, end in windows:
@@ -115,12 +115,18 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
                 rows = submit(tasks.replicate_rows, fit, enrolled, at_cutoff, counted, chunk)
                 yield Job(rows, "replicates", labels)
 
+    snapshots = {cutoff: snapshot_at(cutoff) for cutoff in [*cutoffs, cut.data_cutoff]}
+    tables = submit(forecast_tasks.observed_rows, snapshots, study)
+    yield from jobs_of(submit, tables, ("groups", "km_updates"), {})
+    resamples = tasks.Resamples(strata, study.seed, replicates)
+    for model, own in tallies.items():
+        tables = submit(forecast_tasks.confusion_rows, own, resamples, study.band)
+        yield from jobs_of(submit, tables, _CONFUSION_TABLES, {"model": model})
     if risks:
         yield from risks
         futures, their_labels = [job.future for job in risks], [job.labels for job in risks]
-        resamples = tasks.Resamples(strata, study.seed, replicates)
         tables = submit(tasks.accuracy_rows, futures, their_labels, resamples, study.band)
-        yield from (Job(submit(itemgetter(name), tables), name, {}) for name in ACCURACY_TABLES)
+        yield from jobs_of(submit, tables, ACCURACY_TABLES, {})
 
 
 def _windows(cut: Cut, cutoff: date, snapshot_at: Callable[[date], Snapshot]) -> Iterator[_Window]:

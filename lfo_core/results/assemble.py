@@ -11,6 +11,7 @@ from lfo_core.checks.flags import flag_tail_areas
 from lfo_core.hashing import content_hash
 from lfo_core.records.cut import Cut
 from lfo_core.results.check_schema import CHECK_TABLES
+from lfo_core.results.forecast_schema import FORECAST_TABLES
 from lfo_core.results.result import Result
 from lfo_core.results.schema import TABLES
 from lfo_core.scores.accuracy_tables import ACCURACY_TABLES
@@ -42,7 +43,11 @@ def assemble_result(cut: Cut, rows: dict[str, pd.DataFrame], cmdstan_version: st
         **scored,
         "posterior": from_fits("posterior"),
         "fits": fits,
-        "km": from_fits("km"),
+        **{
+            name: from_fits(name) if {*_FIT_KEY} <= {*table.key} else rows[name]
+            for name, table in FORECAST_TABLES.items()
+            if len(rows.get(name, ()))
+        },
         **{name: from_fits(name) for name in CHECK_TABLES if name in rows},
         "snapshots": rows["snapshots"],
         "checks": flag_tail_areas(from_fits("checks")),
@@ -53,21 +58,19 @@ def assemble_result(cut: Cut, rows: dict[str, pd.DataFrame], cmdstan_version: st
     }
     now = datetime.now(UTC)
     result_id = f"{cut.data_cutoff}_{now:%Y%m%dT%H%M%SZ}_{secrets.token_hex(3)}"
-    identity = {
-        "study": cut.name,
-        "data_cutoff": pd.Timestamp(cut.data_cutoff),
-        "result_id": result_id,
-    }
     versions = {"python": platform.python_version(), "cmdstan": cmdstan_version}
-    return Result(
+    result = Result(
         result_id=result_id,
         created_at=now,
         study=cut.study.model_copy(update={"name": cut.name}),
         data_cutoff=cut.data_cutoff,
         input_fingerprint=_fingerprint(cut),
         versions=versions | {package: version(package) for package in _PACKAGES},
-        tables={name: TABLES[name].conform(t.assign(**identity)) for name, t in tables.items()},
+        tables={},
     )
+    for name, table in tables.items():
+        result.tables[name] = TABLES[name].conform(table.assign(**result.identity))
+    return result
 
 
 def score_tables(scores: Scores) -> dict[str, pd.DataFrame]:

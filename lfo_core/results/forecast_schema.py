@@ -20,7 +20,7 @@ ISSUED_TABLES = {
     "issued": Table(
         "issued.parquet",
         {"issued_id": TEXT},
-        each(DATE, "cutoff issued_on") | {"shown": FLAG, "reason": TEXT},
+        each(DATE, "cutoff issued_on") | {"band": NUMBER, "shown": FLAG, "reason": TEXT},
     ),
     "km_as_issued": Table(
         "km_as_issued.parquet",

@@ -41,6 +41,12 @@ class Result:
     changes: Changes | None = None
 
     @property
+    def identity(self) -> dict[str, object]:
+        """The columns that every table has."""
+        cutoff = pd.Timestamp(self.data_cutoff)
+        return {"study": self.study.name, "data_cutoff": cutoff, "result_id": self.result_id}
+
+    @property
     def snapshots(self) -> dict[str, str]:
         """A hash of what was known at each cutoff."""
         fits = self.tables["fits"].itertuples()

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import re
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -45,8 +46,13 @@ def read_result(location: str | Path, *, patients: bool = True) -> StoredResult:
 
 
 def load_result(
-    store: Store, folder: str, patients: bool, manifest_sha256: str | None = None
+    store: Store,
+    folder: str,
+    patients: bool,
+    manifest_sha256: str | None = None,
+    only: Collection[str] | None = None,
 ) -> StoredResult:
+    """`only` names the files to read, of those that the result has."""
     if not find(store, folder + MANIFEST):
         raise InputError(f"{store.locate(folder)} holds no complete result: it has no {MANIFEST}.")
 
@@ -70,6 +76,7 @@ def load_result(
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise StoreError(f"{store.locate(folder + MANIFEST)} is damaged: {error!r}") from error
     wanted = {name: sha for name, sha in listed if patients or not name.startswith("patients/")}
+    wanted = {name: sha for name, sha in wanted.items() if only is None or name in only}
     with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as threads:
         files = dict(zip(wanted, threads.map(verified, wanted, wanted.values()), strict=True))
     return StoredResult(manifest, files | {MANIFEST: content})

@@ -5,8 +5,9 @@ import pytest
 
 from lfo_core import simulate_cut, take_snapshot
 from lfo_core.fit.refit import refit
+from lfo_core.forecasts.histories import forecast
 from lfo_core.model.spec import ModelSpec
-from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.pipeline.forecast_tasks import curve_rows
 from lfo_core.pipeline.tasks import posterior_rows
 from lfo_core.records.simulate import TRUTH
 from lfo_core.scores.marginal import fit_marginals
@@ -66,7 +67,7 @@ def test_trials_with_next_to_no_data_fit_and_forecast(scans, store):
     cut = trial({str(number): {"scans": scans} for number in range(4)}, data_cutoff=112)
     now, fit = take_snapshot(cut, on(112)), hurried_fit(cut, store)
     assert np.isfinite(fit_marginals(fit, now, 5, store).log_m).all()
-    trials = look_ahead(fit, now, 364, cut.study)
-    ahead = overlay_rows(fit, now, None, trials, cut.study).query("endpoint == 'os'")
+    trials = forecast(fit, now, cut.study, 364)
+    ahead = curve_rows(fit, now, None, trials, cut.study)["km"].query("endpoint == 'os'")
     assert list(ahead["extrapolated"]) == list(ahead["day"] > 112)
     assert ahead["lower"].iloc[-1] < 1

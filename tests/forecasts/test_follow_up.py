@@ -33,6 +33,6 @@ def test_patients_who_stopped_imaging_leave_a_chance_of_no_further_scan():
 
 def test_losses_are_simulated_at_the_rate_seen_and_a_lagging_contact_is_none():
     rng = np.random.default_rng(1)
-    lost = days_until_lost(snapshot((1, {"contact": 100}), (1, {}), cutoff=490), 4000, rng)
+    lost = days_until_lost(snapshot((1, {"contact": 100}), (1, {}), cutoff=490), (4000, 2), rng)
     assert lost.mean() == pytest.approx(500, rel=0.05)
-    assert np.isinf(days_until_lost(snapshot((2, {"contact": 450}), cutoff=490), 5, rng)).all()
+    assert np.isinf(days_until_lost(snapshot((2, {"contact": 450}), cutoff=490), (5,), rng)).all()

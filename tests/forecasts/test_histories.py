@@ -12,7 +12,7 @@ from lfo_core.checks.training_region import smoothed
 from lfo_core.forecasts.histories import forecast, replay, replicate
 from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes
 from lfo_core.model.population import learn_population
-from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.pipeline.forecast_tasks import curve_rows
 from lfo_core.records.simulate import TRUTH
 from tests.trials import on, theta_of, trial
 
@@ -99,8 +99,8 @@ def test_a_replicate_is_not_censored_by_the_patient_s_own_death(small):
 
 def test_overlays_cover_the_same_patients_and_the_forecast_is_near_what_happened(small):
     later = take_snapshot(small.cut, date(2025, 4, 30))
-    ahead = look_ahead(small.fit, small.now, 365, small.cut.study)
-    km = overlay_rows(small.fit, small.now, later, ahead, small.cut.study)
+    ahead = forecast(small.fit, small.now, small.cut.study, 365)
+    km = curve_rows(small.fit, small.now, later, ahead, small.cut.study)["km"]
     first = km.query("day == 0 and endpoint == 'os'").set_index("group")
     assert list(first["at_risk_then"]) == list(first["at_risk_later"])
     assert first.loc["all", "at_risk_then"] == len(small.now.patients)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from lfo_core import evaluate, simulate_cut, take_snapshot, write_result
-from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.forecasts.histories import forecast
+from lfo_core.pipeline.forecast_tasks import curve_rows
 from lfo_core.pipeline.slide import slide
 from lfo_core.weighted import quantiles
 from tests.trials import PLAIN, on, trial, with_settings
@@ -39,7 +40,7 @@ def test_weighted_draws_have_the_refit_s_quartiles(small, slid, name):
 def test_a_slid_forecast_is_the_refit_s(small, slid):
     now, study = small.now, small.cut.study
     ours, exact = (
-        overlay_rows(fit, now, None, look_ahead(fit, now, 365, study), study)
+        curve_rows(fit, now, None, forecast(fit, now, study, 365), study)["km"]
         .query("group == 'all' and day <= 500")
         .set_index(["endpoint", "day"])[["predicted", "lower", "upper"]]
         for fit in (slid, small.fit)

@@ -8,7 +8,8 @@ from scipy.stats import weibull_min
 
 from lfo_core import take_snapshot
 from lfo_core.fit.refit import refit
-from lfo_core.pipeline.forecast_tasks import look_ahead, overlay_rows
+from lfo_core.forecasts.histories import forecast
+from lfo_core.pipeline.forecast_tasks import curve_rows
 from lfo_core.pipeline.tasks import score_rows
 from lfo_core.records.simulate import TRUTH
 from lfo_core.scores.marginal import fit_marginals
@@ -114,8 +115,8 @@ def test_a_window_with_no_events_has_a_log_score(known):
 def test_the_curves_count_deaths_on_the_same_days_as_the_scores(known):
     cut, fit, _ = known
     now, later = (take_snapshot(cut, on(day)) for day in (CUTOFF, END))
-    ahead = look_ahead(fit, now, END - CUTOFF, cut.study)
-    km = overlay_rows(fit, now, later, ahead, cut.study).query("endpoint == 'os'")
+    ahead = forecast(fit, now, cut.study, END - CUTOFF)
+    km = curve_rows(fit, now, later, ahead, cut.study)["km"].query("endpoint == 'os'")
     then, after = (km.set_index("day")[f"observed_{when}"] for when in ("then", "later"))
     assert then[CUTOFF] < then[CUTOFF - 1]
     assert list(after.index[after.diff() < 0]) == [20, CUTOFF, CUTOFF + 1, 200, 300, 415, END]

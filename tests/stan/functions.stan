@@ -35,22 +35,25 @@ generated quantities {
   vector[2] hazards = interval_hazards(log([1, 0.5, 12]'), [0.5, 1, 0.25]', {1, 3, 4});
   vector[2] events = event_log_lik([1, 0]', log([0.7305, 5]'));
   // Inlined by --O1, whole numbers would be divided as integers.
-  vector[4] days = [event_day(0.0, 1000.0, 1, zeros_vector(72), 1),
-                    event_day(100.0, 1000.0, 2, rep_vector(log(2), 65), 1),
-                    event_day(0.0, 1000.0, 1, piece_middles(0.0, 1000.0) / 365.25, 1),
-                    fmin(event_day(0.0, 365.0, 1, zeros_vector(27), 1), 9999)]';
+  vector[72] flat = piece_baselines(1, zeros_vector(72));
+  vector[7] days = [event_day(0.0, 0, flat, 1, 1).1,
+                    event_day(100.0, 0, piece_baselines(2, rep_vector(log(2), 72)), 2, 1).1,
+                    event_day(0.0, 0, piece_baselines(1, piece_middles(72) / 365.25), 1, 1).1,
+                    fmin(event_day(0.0, 0, flat[ : 26], 1, 1).1, 9999),
+                    event_day(0.0, 26, flat[27 : ], 1, event_day(0.0, 0, flat[ : 26], 1, 1).2).1,
+                    event_day(0.0, 0, piece_baselines(0.5, zeros_vector(72)), 0.5, 0.1).1,
+                    event_day(2.0, 0, piece_baselines(0.5, zeros_vector(72)), 0.5, 0.1).1]';
   // Constant hazards per month, on a clock whose "days" are thousandths of a month.
   vector[3] latent;
   for (i in 1 : 3) {
-    latent[i] = event_day(0.0, 20000.0, 1, rep_vector(log({0.10, 0.05, 0.20}[i] * 0.36525), 7),
-                          -log({0.20, 0.50, 0.80}[i]));
+    vector[1500] hazard = piece_baselines(1, rep_vector(log({0.10, 0.05, 0.20}[i] * 0.36525), 1500));
+    latent[i] = event_day(0.0, 0, hazard, 1, -log({0.20, 0.50, 0.80}[i])).1;
   }
   array[3, 3] real covariance_root = covariance_factor({1.0, 2.0, 3.0}, {0.6, 0.0, 0.8});
   array[2, 2] real rest = without_first(gram(inverse_triangle(covariance_root)));
   matrix[1, 9] factor = precision_factors(precision, 2, {{1.0, 0, 0}, {0, 4.0, 0}, {0, 0, 0.25}});
   matrix[1, 3] solved = back_solve(factor, forward_solve(factor, [[1, 2, 3]]));
-  vector[3] skew = [skewed([[0.75]], [[0.5]])[1, 1], log_skew_stretch([[0.75]], [[0.5]]),
-                    first_from([10, 20, 30]', 20)]';
+  vector[2] skew = [skewed([[0.75]], [[0.5]])[1, 1], log_skew_stretch([[0.75]], [[0.5]])]';
   vector[n_pairs] progressed;
   for (j in 1 : n_pairs) {
     progressed[j] = is_target_progression(sld[j], nadir[j], 1.2, 5);

@@ -16,8 +16,8 @@ from tests.checks.by_hand import by_hand
 
 SIZES = {
     "curve": 4, "others": 3, "growth": 1, "sums": 3, "log_sums": 2, "measured": 2, "bounded": 4,
-    "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 4, "latent": 3,
-    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 3, "progressed": 500,
+    "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 7, "latent": 3,
+    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 2, "progressed": 500,
 }  # fmt: skip
 PRECISION = np.array([[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]])
 RNG = np.random.default_rng(1)
@@ -99,7 +99,8 @@ def test_events_have_a_density_per_day(stan):
 
 def test_event_days_invert_the_cumulative_hazard(stan):
     # t = 1 year is 365.25 days; 2 (t^2 - 0.2738^2) = 1 at 276.95; e^t - 1 = 1 at 253.17.
-    assert list(stan["days"]) == [366, 277, 254, 9999]
+    # In two stretches, as in one. sqrt(t) = 0.1 at 3.65 days, and from day 2 on at 11.06.
+    assert list(stan["days"]) == [366, 277, 254, 9999, 366, 4, 12]
 
 
 def test_the_worked_example_of_events_under_administrative_censoring(stan):
@@ -120,11 +121,7 @@ def test_whitening_agrees_with_linear_algebra(stan):
 
 def test_skew_and_its_jacobian(stan):
     # sqrt(1 + 0.75^2) = 1.25, so the slope is 1 + 0.5 * 0.75 / 1.25.
-    assert stan["skew"][:2] == pytest.approx([0.75 + 0.5 * (1.25 - 1.3545), log(1.3)])
-
-
-def test_a_lesion_is_found_at_the_first_scan_from_its_onset(stan):
-    assert stan["skew"][2] == 20
+    assert stan["skew"] == pytest.approx([0.75 + 0.5 * (1.25 - 1.3545), log(1.3)])
 
 
 def test_simulated_scans_are_read_by_the_same_rule_as_real_ones(stan):
