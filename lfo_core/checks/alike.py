@@ -98,6 +98,16 @@ def replicated_trials(
     return Trials(outcomes, non_target, history, day, footing.log_size(size))
 
 
+def mistimed_progressions(real: Trials, unmeasured: NDArray) -> NDArray:
+    """For each patient, how much of a progression the replicates may have too early.
+
+    RECIST has read a replicate's sizes before any are taken away, so it never misses a PD as the
+    real trial can. The allowance is half the share of lost sizes, for each target PD.
+    """
+    target_pd = np.isfinite(real.outcomes.progression_day) & ~real.non_target
+    return target_pd[0] * unmeasured[_ROUTINE] / 2
+
+
 def _kinds(history: NDArray, day: NDArray, outcomes: Outcomes, non_target: NDArray) -> NDArray:
     declaring = np.where(non_target, _NON_TARGET_PD, _TARGET_PD).ravel()[history]
     kind = np.where(day == outcomes.progression_day.ravel()[history], declaring, _ROUTINE)

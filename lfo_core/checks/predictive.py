@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lfo_core.checks import event_statistics as events
 from lfo_core.checks import link_statistics as links
 from lfo_core.checks import size_statistics as sizes
-from lfo_core.checks.alike import Footing, real_trial, replicated_trials
+from lfo_core.checks.alike import Footing, mistimed_progressions, real_trial, replicated_trials
 from lfo_core.checks.trials import Trials
 from lfo_core.checks.verdicts import Name, Verdict, judge_curve, judge_value
 from lfo_core.forecasts.outcomes import groups
@@ -50,7 +50,8 @@ class PredictiveChecks:
         self._real, self._unmeasured = real_trial(now, self._footing)
         self._rng = np.random.default_rng(derive_seed(seed, "unmeasured"))
         covariates = now.covariates[self._footing.judged]
-        self._statistics = list(statistics(self._real, covariates)) if len(covariates) else []
+        mistimed = mistimed_progressions(self._real, self._unmeasured)
+        self._statistics = list(_chosen(self._real, covariates, mistimed)) if mistimed.size else []
         self._batches: dict[str, list[list[NDArray]]] = defaultdict(list)
 
     def add(self, target: str, replicates: Histories) -> None:
@@ -74,27 +75,26 @@ class PredictiveChecks:
                     yield name, judge_curve(each.x, *rest, each.shown)
 
 
-def statistics(real: Trials, covariates: pd.DataFrame) -> Iterator[Statistic]:
+def _chosen(real: Trials, covariates: pd.DataFrame, mistimed: NDArray) -> Iterator[Statistic]:
     """The real trial sets the days, widths and units, which are then the same for all."""
     gaps = np.diff(real.day)[real.later - 1]
     width = float(np.quantile(gaps, _LONG_GAP)) if gaps.size else 1.0
-    for group_by, group, members in groups(covariates):
+    for group_by, label, members in groups(covariates):
+        group, slack = (group_by, label), max(mistimed[members].sum(), _ONE_PATIENT)
         days = _days_to(real.day[members[real.history]].max(initial=0))
         trajectory = partial(sizes.mean_trajectory, members=members, days=days, width=width)
+        yield Statistic("mean_trajectory", trajectory, _ONE_PERCENT, days, group, np.exp)
         yield Statistic(
-            "mean_trajectory", trajectory, _ONE_PERCENT, days, (group_by, group), np.exp
+            "deaths", partial(events.deaths, members=members), _ONE_PATIENT, None, group
         )
-        for check, count in {"deaths": events.deaths, "progressions": events.progressions}.items():
-            of_group = partial(count, members=members)
-            yield Statistic(check, of_group, _ONE_PATIENT, group=(group_by, group))
+        progressions = partial(events.progressions, members=members)
+        yield Statistic("progressions", progressions, slack, None, group)
 
-    days = _days_to(real.outcomes.follow_up_day.max())
-    for check, curve in {
-        "deaths_by_day": partial(events.deaths_by_day, days=days),
-        "progressions_by_day": partial(events.progressions_by_day, days=days, width=width),
-        "follow_up": partial(events.still_followed, days=days),
-    }.items():
-        yield Statistic(check, curve, _ONE_PATIENT, days)
+    days, slack = _days_to(real.outcomes.follow_up_day.max()), max(mistimed.sum(), _ONE_PATIENT)
+    progressions = partial(events.progressions_by_day, days=days, width=width)
+    yield Statistic("progressions_by_day", progressions, slack, days)
+    yield Statistic("deaths_by_day", partial(events.deaths_by_day, days=days), _ONE_PATIENT, days)
+    yield Statistic("follow_up", partial(events.still_followed, days=days), _ONE_PATIENT, days)
     if gaps.size:
         yield from _of_repeated_scans(real, covariates)
 

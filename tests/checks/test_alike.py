@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lfo_core import take_snapshot
-from lfo_core.checks.alike import Footing, real_trial, replicated_trials
+from lfo_core.checks.alike import Footing, mistimed_progressions, real_trial, replicated_trials
 from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.forecasts.simulation import Histories, Scans
 from tests.trials import on, trial
@@ -42,6 +42,7 @@ def test_the_real_trial():
     # The first is lost, the second's record lags by 20 days, and the third is dead.
     assert real.outcomes.follow_up_day.tolist() == [[290, 400, 390]]
     assert unmeasured == pytest.approx([0, 2 / 6, 1, 0])
+    assert mistimed_progressions(real, unmeasured) == pytest.approx([0, 0, 1 / 6])
 
 
 def test_replicates_lose_the_same_patients_and_the_same_share_of_each_kind_of_size():
