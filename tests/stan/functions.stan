@@ -14,6 +14,9 @@ data {
   vector[n_pairs] nadir;
   matrix[1, 9] precision;
 }
+transformed data {
+  vector[72] flat = piece_baselines(1, zeros_vector(72));
+}
 generated quantities {
   vector[4] curve = log_relative_size(1, [0, 1, 0.5, 3]', log([[2, 0.5], [1, 400]]), {1, 1, 1, 2});
   vector[3] others = [log_relative_size(2, [1]', log([[2, 0.5, 3]]), {1})[1],
@@ -35,7 +38,6 @@ generated quantities {
   vector[2] hazards = interval_hazards(log([1, 0.5, 12]'), [0.5, 1, 0.25]', {1, 3, 4});
   vector[2] events = event_log_lik([1, 0]', log([0.7305, 5]'));
   // Inlined by --O1, whole numbers would be divided as integers.
-  vector[72] flat = piece_baselines(1, zeros_vector(72));
   vector[7] days = [event_day(0.0, 0, flat, 1, 1).1,
                     event_day(100.0, 0, piece_baselines(2, rep_vector(log(2), 72)), 2, 1).1,
                     event_day(0.0, 0, piece_baselines(1, piece_middles(72) / 365.25), 1, 1).1,
@@ -54,6 +56,10 @@ generated quantities {
   matrix[1, 9] factor = precision_factors(precision, 2, {{1.0, 0, 0}, {0, 4.0, 0}, {0, 0, 0.25}});
   matrix[1, 3] solved = back_solve(factor, forward_solve(factor, [[1, 2, 3]]));
   vector[2] skew = [skewed([[0.75]], [[0.5]])[1, 1], log_skew_stretch([[0.75]], [[0.5]])]';
+  vector[4000] noise;
+  for (j in 1 : 4000) {
+    noise[j] = even_t_rng(j <= 2000 ? 2 : 6);
+  }
   vector[n_pairs] progressed;
   for (j in 1 : n_pairs) {
     progressed[j] = is_target_progression(sld[j], nadir[j], 1.2, 5);

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import norm, t
+from scipy.stats import kstest, norm, t
 
 from lfo_core.checks.event_statistics import deaths_by_day
 from lfo_core.engine.build import assemble
@@ -17,7 +17,8 @@ from tests.checks.by_hand import by_hand
 SIZES = {
     "curve": 4, "others": 3, "growth": 1, "sums": 3, "log_sums": 2, "measured": 2, "bounded": 4,
     "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 7, "latent": 3,
-    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 2, "progressed": 500,
+    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 2, "noise": 4000,
+    "progressed": 500,
 }  # fmt: skip
 PRECISION = np.array([[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]])
 RNG = np.random.default_rng(1)
@@ -127,3 +128,8 @@ def test_skew_and_its_jacobian(stan):
 def test_simulated_scans_are_read_by_the_same_rule_as_real_ones(stan):
     assert 100 < stan["progressed"].sum() < 400
     np.testing.assert_array_equal(stan["progressed"], is_progression(SLD, NADIR))
+
+
+def test_simulated_errors_have_student_s_distribution(stan):
+    for noise, df in zip(stan["noise"].reshape(2, -1), (2, 6), strict=True):
+        assert kstest(noise, t(df).cdf).pvalue > 0.01
