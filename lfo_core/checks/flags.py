@@ -37,7 +37,8 @@ def upper_extremity(replicated: NDArray, observed: float, weights: NDArray, step
         return counted
     if not top.any():
         return 1.0
-    mean_excess = np.average(values[:n_top] - edge, weights=top) + step / 2
+    # Ties at the edge hide part of the excess, and all of it if the replicates never differ.
+    mean_excess = np.hypot(np.average(values[:n_top] - edge, weights=top), step / 2)
     # Averaged over the error in `mean_excess`, the exponential becomes a Lomax tail.
     n = top.sum() ** 2 / (top @ top)
     beyond = (1 + (observed - edge) / (n * mean_excess)) ** -n

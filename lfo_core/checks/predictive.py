@@ -18,8 +18,8 @@ from lfo_core.checks import size_statistics as sizes
 from lfo_core.checks.alike import Footing, mistimed_progressions, real_trial, replicated_trials
 from lfo_core.checks.trials import Trials
 from lfo_core.checks.verdicts import Name, Verdict, judge_curve, judge_value
-from lfo_core.forecasts.outcomes import groups
 from lfo_core.forecasts.simulation import Histories
+from lfo_core.forecasts.subgroups import ALWAYS_SHOWN, forecast_groups
 from lfo_core.hashing import derive_seed
 from lfo_core.snapshot.clocks import Snapshot
 from lfo_core.study import Study
@@ -51,7 +51,8 @@ class PredictiveChecks:
         self._rng = np.random.default_rng(derive_seed(seed, "unmeasured"))
         covariates = now.covariates[self._footing.judged]
         mistimed = mistimed_progressions(self._real, self._unmeasured)
-        self._statistics = list(_chosen(self._real, covariates, mistimed)) if mistimed.size else []
+        chosen = _chosen(self._real, covariates, mistimed, study)
+        self._statistics = list(chosen) if len(covariates) else []
         self._batches: dict[str, list[list[NDArray]]] = defaultdict(list)
 
     def add(self, target: str, replicates: Histories) -> None:
@@ -75,20 +76,22 @@ class PredictiveChecks:
                     yield name, judge_curve(each.x, *rest, each.shown)
 
 
-def _chosen(real: Trials, covariates: pd.DataFrame, mistimed: NDArray) -> Iterator[Statistic]:
+def _chosen(
+    real: Trials, covariates: pd.DataFrame, mistimed: NDArray, study: Study
+) -> Iterator[Statistic]:
     """The real trial sets the days, widths and units, which are then the same for all."""
     gaps = np.diff(real.day)[real.later - 1]
     width = float(np.quantile(gaps, _LONG_GAP)) if gaps.size else 1.0
-    for group_by, label, members in groups(covariates):
+    for group_by, label, members in forecast_groups(covariates, study):
         group, slack = (group_by, label), max(mistimed[members].sum(), _ONE_PATIENT)
-        days = _days_to(real.day[members[real.history]].max(initial=0))
-        trajectory = partial(sizes.mean_trajectory, members=members, days=days, width=width)
-        yield Statistic("mean_trajectory", trajectory, _ONE_PERCENT, days, group, np.exp)
-        yield Statistic(
-            "deaths", partial(events.deaths, members=members), _ONE_PATIENT, None, group
-        )
+        deaths = partial(events.deaths, members=members)
+        yield Statistic("deaths", deaths, _ONE_PATIENT, group=group)
         progressions = partial(events.progressions, members=members)
-        yield Statistic("progressions", progressions, slack, None, group)
+        yield Statistic("progressions", progressions, slack, group=group)
+        if group_by in ALWAYS_SHOWN:
+            days = _days_to(real.day[members[real.history]].max(initial=0))
+            trajectory = partial(sizes.mean_trajectory, members=members, days=days, width=width)
+            yield Statistic("mean_trajectory", trajectory, _ONE_PERCENT, days, group, np.exp)
 
     days, slack = _days_to(real.outcomes.follow_up_day.max()), max(mistimed.sum(), _ONE_PATIENT)
     progressions = partial(events.progressions_by_day, days=days, width=width)

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lfo_core.checks.flags import upper_extremity
+from lfo_core.forecasts.draws import band_of
 from lfo_core.results.check_schema import CHECK_TABLES
 from lfo_core.weighted import mean_and_sd, quantiles, tail_area
 
@@ -71,7 +72,7 @@ def judge_curve(
     mean, sd = mean_and_sd(replicated, weights)
     sd = np.maximum(sd, resolution)
     gap, gaps = ((np.abs(curve - mean) / sd).max(axis=-1) for curve in (observed, replicated))
-    extremity = upper_extremity(gaps, gap, weights, resolution / sd.max())
+    extremity = upper_extremity(gaps, gap, weights, np.mean(resolution / sd))
     row = _row(gap, gaps, weights, band) | {"extremity": extremity}
 
     kept = np.linspace(0, x.size - 1, min(x.size, _MOST_POINTS)).round().astype(int)
@@ -101,8 +102,7 @@ def _row(observed: float, replicated: NDArray, weights: NDArray, band: float) ->
 
 
 def _band(replicated: NDArray, weights: NDArray, band: float) -> dict:
-    levels = {"lower": (1 - band) / 2, "median": 0.5, "upper": (1 + band) / 2}
-    return dict(zip(levels, quantiles(replicated, weights, list(levels.values())), strict=True))
+    return dict(zip(("lower", "median", "upper"), band_of(replicated, weights, band), strict=True))
 
 
 def _envelopes(

@@ -89,6 +89,16 @@ def test_a_wrong_population_shows_in_new_patients_alone(small):
     assert flags(tables, "own_patients") == set()
 
 
+def test_a_subgroup_that_the_model_knows_nothing_of_is_flagged(small):
+    cut = with_settings(small.cut, forecasts={"subgroups": ["frail"]})
+    progressed = small.now.patients["progression_day"].dropna().index
+    frail = np.where(cut.patients["patient_id"].isin(progressed), "y", "n")
+    cut = replace(cut, patients=cut.patients.assign(frail=frail))
+    found = tables_of(thinned(small.fit, 4), cut, small.cutoff)["checks"].query("flagged")
+    assert set(found["group_by"]) == {"frail"}
+    assert ("progressions", "new_patients", "frail", "n") in found.set_index(KEY).index
+
+
 def test_weights_follow_their_draws_through_the_batches(small, monkeypatch):
     monkeypatch.setattr(check_tasks, "_BATCH_CELLS", 60_000)
     fit, noisy = thinned(small.fit, 4), np.arange(250) < 150
