@@ -1,16 +1,31 @@
 """Trials simulated from a Truth, with six-weekly scans."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.stats import t as student_t
 
 from benchmarks.truth import Truth
 from lfo_core import Cut, Study, make_cut
+from lfo_core.model.population import Population
+from lfo_core.model.priors import FisherZ, LogNormal, Normal
 
 YEAR = 365.25
 START = date(2020, 1, 1)
+
+
+def theta_of(population: Population, values: dict[str, float]) -> NDArray:
+    """Parameters on their natural scale, as Stan holds them."""
+    inverses: dict[type, Callable] = {LogNormal: np.log, FisherZ: np.arctanh, Normal: float}
+    return np.array(
+        [
+            inverses[type(prior)](values[name]) / (values[spread] ** uncentring if spread else 1)
+            for name, prior, spread, uncentring in population.parameters
+        ]
+    )
 
 
 def two_arms(n_patients: int, enrolment_days: int = 365, first_day: int = 0, **groups: str) -> list:

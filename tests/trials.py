@@ -3,12 +3,11 @@
 from datetime import date, timedelta
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.scoring import with_settings as with_settings
-from lfo_core.model.priors import FisherZ, LogNormal, Normal
+from benchmarks.trials import theta_of as theta_of
 from lfo_core.model.spec import ModelSpec
 from lfo_core.records.reading import make_cut
 from lfo_core.study import Study
@@ -46,17 +45,6 @@ def trial(patients, data_cutoff=2000, **settings):
     columns = ["patient_id", "visit_date", "sld_mm", "sld_incomplete", "non_target_progression"]
     scans = pd.DataFrame(visits, columns=columns)
     return make_cut(pd.DataFrame(rows), scans, on(data_cutoff), Study(**settings))
-
-
-def theta_of(population, values):
-    """Parameters on their natural scale, as Stan holds them."""
-    inverses = {LogNormal: np.log, FisherZ: np.arctanh, Normal: float}
-    return np.array(
-        [
-            inverses[type(prior)](values[name]) / (values[spread] ** uncentring if spread else 1)
-            for name, prior, spread, uncentring in population.parameters
-        ]
-    )
 
 
 def shared(name):

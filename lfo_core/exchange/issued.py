@@ -18,7 +18,6 @@ from lfo_core.results.schema import TABLES
 from lfo_core.results.stored import load_result
 from lfo_core.store.base import Store
 
-# No more is said, since an error could quote records.
 _DAMAGED = "it is damaged or cannot be read"
 
 
@@ -36,8 +35,9 @@ def with_forecasts_as_issued(result: Result, cut: Cut, store: Store, study: str)
                 continue
             try:
                 tables, band = _laid_over(version, result, cut, store, study)
-            except DAMAGE:
-                listing.append(_line(version, _DAMAGED))
+            except DAMAGE as error:
+                # Its message could quote records.
+                listing.append(_line(version, f"{_DAMAGED} ({type(error).__name__})"))
                 continue
             shown = version["result_id"]
             listing.append(_line(version, "", band))
