@@ -63,8 +63,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--patients", type=int, default=300)
+    parser.add_argument("--faults", nargs="+", choices=WRONG, default=list(WRONG))
     options = parser.parse_args()
-    for fault in WRONG:
+    for fault in options.faults:
         seeds = range(2000, 2000 + options.trials)
         checks = wrong_runs(options.folder, fault, seeds, options.patients)
         flags, converged = checks.query("flagged"), checks.query("converged")["seed"].nunique()

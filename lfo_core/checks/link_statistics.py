@@ -23,9 +23,11 @@ def slope_link(trials: Trials, endpoint: str) -> NDArray:
     return _standardised(_score(trials, has_slope.nonzero()[0], 0, day, event, rank))
 
 
-def change_link(trials: Trials) -> NDArray:
+def change_link(trials: Trials, arm: NDArray) -> NDArray:
     """Of the latest change from a patient's first scan, with the next event that the sizes do not
     themselves declare. One score for all three transitions finds a link that each alone would miss.
+
+    Patients are compared within arms, since a model with no link passes it off as an arm's effect.
     """
     trial, number, day = trials.trial, trials.number, trials.day
     change = trials.size - trials.size[np.arange(day.size) - number]
@@ -41,20 +43,22 @@ def change_link(trials: Trials) -> NDArray:
     non_target = trials.non_target.ravel()[scanned]
 
     # Strata are scan numbers and not days, on which real scans bunch and simulated ones do not.
+    own_arm = trials.each_scan(np.tile(arm, trials.shape[0]))
+    stratum = number * (arm.max() + 1) + own_arm
     wait, dies = np.diff(day, append=0).astype(float), np.zeros(day.size, dtype=bool)
     wait[last] = np.fmin(progression, end) - day[last]
     dies[last] = died & ~progressed
-    before_progression = _score(trials, trial, number, wait, dies, change)
+    before_progression = _score(trials, trial, stratum, wait, dies, change)
 
     # A scan with target PD does not say whether there was non-target progression too.
     since, found = np.roll(wait, 1) * (number > 0), np.zeros(day.size, dtype=bool)
     since[last[declares & ~non_target]] = 0
     found[last[declares & non_target]] = True
     midway = (change + np.roll(change, 1)) / 2
-    at_scans = _score(trials, trial, number, since, found & (number > 0), midway)
+    at_scans = _score(trials, trial, stratum, since, found & (number > 0), midway)
 
     at, stay = last[progressed], (end - progression)[progressed]
-    after_progression = _score(trials, trial[at], 0, stay, died[progressed], change[at])
+    after_progression = _score(trials, trial[at], own_arm[at], stay, died[progressed], change[at])
     return _standardised(before_progression + at_scans + after_progression)
 
 

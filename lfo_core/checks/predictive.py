@@ -116,7 +116,7 @@ def _of_repeated_scans(real: Trials, covariates: pd.DataFrame) -> Iterator[Stati
     yield Statistic("slope_death_link", partial(links.slope_link, endpoint="os"))
     if np.isfinite(real.outcomes.progression_day).any():
         yield Statistic("slope_progression_link", partial(links.slope_link, endpoint="pfs"))
-    yield Statistic("change_event_link", links.change_link)
+    yield Statistic("change_event_link", partial(links.change_link, arm=arm))
 
 
 def _days_to(last_day: float) -> NDArray:

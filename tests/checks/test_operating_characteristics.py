@@ -15,9 +15,10 @@ def test_a_right_model_is_flagged_in_at_most_one_run_in_ten(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "check"), [("no_link", "change_event_link"), ("two_humps", "slope_shape")]
+    ("fault", "n_patients", "check"),
+    [("no_link", 500, "change_event_link"), ("two_humps", 300, "slope_shape")],
 )
-def test_new_patients_show_a_wrong_model(tmp_path, fault, check):
-    checks = wrong_runs(tmp_path, fault, range(2000, 2004), n_patients=300)
+def test_new_patients_show_a_wrong_model(tmp_path, fault, n_patients, check):
+    checks = wrong_runs(tmp_path, fault, range(2000, 2004), n_patients)
     caught = checks.query("flagged and target == 'new_patients' and check == @check")
     assert caught["seed"].nunique() >= 3

@@ -26,7 +26,7 @@ EVERY = [
     partial(events.still_followed, days=np.array([0, 100, 5000])),
     partial(events.progressions, members=ARM == 1),
     partial(slope_link, endpoint="pfs"),
-    change_link,
+    partial(change_link, arm=ARM),
 ]
 
 
@@ -130,18 +130,19 @@ def test_the_change_s_link_is_a_score_test_over_all_transitions(seed):
     patients, strata = [own for own in random_patients(seed) if own["scans"]], defaultdict(list)
     changes = [np.array(list(own["scans"].values())) - own["scans"][0] for own in patients]
     farthest = 3 * abs(np.concatenate(changes)).mean()
-    for own, change in zip(patients, changes, strict=True):
+    arms = ARM[[bool(own["scans"]) for own in random_patients(seed)]]
+    for own, change, arm in zip(patients, changes, arms, strict=True):
         days, x = list(own["scans"]), change.clip(-farthest, farthest)
         end, died = own.get("death", own.get("end")), "death" in own
         progression = own.get("progression")
         for k, (day, until) in enumerate(zip(days, [*days[1:], progression or end], strict=True)):
             dies = died and not progression and day == days[-1]
-            strata["death", k].append((until - day, dies, x[k]))
+            strata["death", arm, k].append((until - day, dies, x[k]))
             if k and (day != progression or own["non_target"]):
-                strata["scan", k].append(
+                strata["scan", arm, k].append(
                     (day - days[k - 1], day == progression, x[k - 1 : k + 1].mean())
                 )
         if progression:
-            strata["after"].append((end - progression, died, x[-1]))
-    found = change_link(by_hand(random_patients(seed)))
+            strata["after", arm].append((end - progression, died, x[-1]))
+    found = change_link(by_hand(random_patients(seed)), ARM)
     assert found == pytest.approx([score_test(strata.values())], abs=1e-4)
