@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lfo_core.fit.refit import Fit
 from lfo_core.forecasts.confusion import Classified, Tally, chance_columns, class_chances, tally
-from lfo_core.forecasts.draws import effective_draws, equal_draws, with_borrowed
+from lfo_core.forecasts.draws import N_EQUAL_DRAWS, effective_draws, equal_draws, with_borrowed
 from lfo_core.forecasts.responses import RESPONSES, real_sizes, response_codes
 from lfo_core.forecasts.simulation import Histories, simulate
 from lfo_core.hashing import derive_seed
@@ -25,33 +25,44 @@ def scan_classes(
 ) -> tuple[pd.DataFrame, list[Tally]]:
     """A row for each scan that can be read, and a tally for each horizon of `ends`."""
     assessed = _assessments(now, ends[max(ends)].select(now.patients.index), study)
+    rows = assessed[assessed["is_read"]]
+    items, worth = _classified(fit, now, assessed, study)
+    table = rows[["patient_id", "day", "days_ahead"]].assign(
+        observed=np.array(RESPONSES)[items.observed],
+        effective_draws=worth,
+        **chance_columns(items.chances, RESPONSES),
+    )
+    unread = assessed.loc[~assessed["is_read"] & ~assessed["is_baseline"], "days_ahead"]
+    tallies = []
+    for horizon in ends:
+        inside = (rows["days_ahead"] <= horizon).to_numpy()
+        counts = {"n_unreached": (worth[inside] == 0).sum(), "n_unread": (unread <= horizon).sum()}
+        tallies.append(tally(horizon, items, inside.astype(float), n_scans=inside.sum(), **counts))
+    return table, tallies
+
+
+def _classified(
+    fit: Fit, now: Snapshot, assessed: pd.DataFrame, study: Study
+) -> tuple[Classified, NDArray]:
+    """The scans that can be read, and how many draws each one's prediction is worth."""
     measured = assessed[assessed["is_measured"]].reset_index(drop=True)
-    if not measured["is_read"].any():
-        return pd.DataFrame(), []
+    read = measured["is_read"].to_numpy()
+    if not read.any():
+        none, chances = np.empty(0, int), np.empty((0, len(RESPONSES)))
+        return Classified(none.astype(object), none, chances, np.empty((N_EQUAL_DRAWS, 0))), none
     codes, exists = _predicted(fit, now, assessed, measured, study)
     worth = effective_draws(exists, fit.weights)
     if (unreached := worth == 0).any():
         theirs = measured["patient"].isin(measured.loc[unreached, "patient"]).to_numpy()
         codes[:, unreached] = _regardless(fit, now, measured[theirs], study)[:, unreached[theirs]]
         exists[:, unreached] = True
-
-    read = measured["is_read"].to_numpy()
-    rows, observed = measured[read], _codes(measured["sld_mm"].to_numpy()[None], measured, now)[0]
-    chances = class_chances(codes[:, read], exists[:, read], fit.weights, len(RESPONSES))
-    drawn = _drawn(codes, exists, measured, fit)[:, read]
-    items = Classified(rows["patient_id"].to_numpy(), observed[read], chances, drawn)
-    table = rows[["patient_id", "day", "days_ahead"]].assign(
-        observed=np.array(RESPONSES)[items.observed],
-        effective_draws=worth[read],
-        **chance_columns(chances, RESPONSES),
+    items = Classified(
+        measured["patient_id"].to_numpy()[read],
+        _codes(measured["sld_mm"].to_numpy()[None], measured, now)[0, read],
+        class_chances(codes[:, read], exists[:, read], fit.weights, len(RESPONSES)),
+        _drawn(codes, exists, measured, fit)[:, read],
     )
-    unread = assessed.loc[~assessed["is_read"] & ~assessed["is_baseline"], "days_ahead"]
-    tallies = []
-    for horizon in ends:
-        inside = (rows["days_ahead"] <= horizon).to_numpy()
-        counts = {"n_unreached": unreached[read][inside].sum(), "n_unread": sum(unread <= horizon)}
-        tallies.append(tally(horizon, items, inside.astype(float), n_scans=inside.sum(), **counts))
-    return table, tallies
+    return items, worth[read]
 
 
 def _assessments(now: Snapshot, end: Snapshot, study: Study) -> pd.DataFrame:

@@ -33,7 +33,8 @@ class ForecastSettings(Settings):
 
 
 class Enrolment(Settings):
-    planned_total: Patients | None = None
+    # Each is simulated once a draw, and one worker must hold them all.
+    planned_total: Annotated[int, Field(ge=1, le=10_000)] | None = None
     per_month: Annotated[float, Field(ge=0.001)] | None = None
     end: date | None = None
 

@@ -5,6 +5,7 @@ import pytest
 from lfo_core import evaluate
 from lfo_core.pipeline.cluster import dask_client
 from lfo_core.pipeline.tasks import Resamples, bootstrap_strata
+from lfo_core.results.forecast_schema import FORECAST_TABLES
 from lfo_core.scores.accuracy_tables import ACCURACY_TABLES
 from lfo_core.scores.at_risk import YARDSTICK
 from tests.trials import with_settings
@@ -72,6 +73,6 @@ def test_an_interrupted_run_resumes_to_the_same_numbers_on_a_given_scheduler(hur
         assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
     assert list(again.tables["fits"]["reused"]) == [False] + [True] * 5
     names = ("elpd_pointwise", "elpd", "comparison", "posterior", "km", "checks", "bootstrap")
-    for name in (*names, "risks", *ACCURACY_TABLES):
+    for name in {*names, "risks", *ACCURACY_TABLES, *FORECAST_TABLES}:
         first, second = (r.tables[name].drop(columns="result_id") for r in (hurried.result, again))
         pd.testing.assert_frame_equal(first, second, check_exact=True)

@@ -8,10 +8,12 @@ import pandas as pd
 import pytest
 
 from lfo_core import take_snapshot
-from lfo_core.pipeline.forecast_tasks import Hindsight, forecast_rows, observed_rows
+from lfo_core.pipeline.forecast_tasks import Hindsight, confusion_rows, forecast_rows, observed_rows
+from lfo_core.pipeline.tasks import Resamples, bootstrap_strata
 from lfo_core.results.schema import TABLES
 from lfo_core.snapshot.clocks import scored_part
-from tests.trials import with_settings
+from tests.forecasts.by_hand import certain_fit, controls
+from tests.trials import on, trial, with_settings
 
 CUTOFF = pd.Timestamp("2024-02-01")
 HINDSIGHT = {"observed", "observed_later", "at_risk_later", "weight", "days", "event"}
@@ -82,6 +84,18 @@ def test_without_recist_there_are_no_classes(small, cut):
     tables = rows_of(small, with_settings(cut, recist=False))
     assert not {"status", "recist_scans"} & tables.keys()
     assert set(tables["forecast_summary"]["endpoint"]) == {"os", "pfs"}
+
+
+@pytest.mark.parametrize(("death", "n_unread"), [(10, []), (70, [1] * 16)])
+def test_a_trial_with_nobody_left_to_scan_still_has_its_tables(small, death, n_unread):
+    cut = trial(controls(a={"scans": {0: 50, death - 1: None}, "death": death}))
+    now, today = take_snapshot(cut, on(50)), take_snapshot(cut, on(140))
+    hindsight = Hindsight(today, 90, {90: today}) if n_unread else Hindsight(now, 0, {})
+    fit = certain_fit(small.fit, [[50]] * 2)
+    tables, tallies = forecast_rows(fit, now, on(50), hindsight, cut.study)
+    tables |= confusion_rows([tallies], Resamples(bootstrap_strata(cut), 1, range(20)), 0.9)
+    assert tables["event_forecast"]["median"].iloc[0] == (death < 50)
+    assert list(tables.get("recist_confusion", {}).get("n_unread", [])) == n_unread
 
 
 def test_the_matrices_add_up_the_patients_rows_of_complete_windows(hurried):

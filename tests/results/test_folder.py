@@ -20,6 +20,8 @@ PROMISED = {
     "fits": "model cutoff method pareto_k divergences cpu_seconds converged",
     "km": "model cutoff endpoint group_by group day predicted lower upper observed_then "
     "observed_later",
+    "recist_confusion": "model horizon_days observed predicted mean lower upper",
+    "event_forecast": "model cutoff endpoint date median lower upper observed",
     "checks": "model cutoff check target group observed tail_area mcse flagged",
 }
 
