@@ -12,7 +12,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeE
 from lfo_core.exchange.catalogue import list_cuts, list_results, list_studies
 from lfo_core.pipeline.cutoffs import checked_cutoffs
 from lfo_core.records.cut import Cut
-from lfo_core.report.summary import cautions, headline, scope, score_table, verdicts
+from lfo_core.report.cautions import cautions
+from lfo_core.report.outlook import outlook_lines
+from lfo_core.report.scores import score_table, verdicts
+from lfo_core.report.summary import headline, scope
 from lfo_core.results.result import Result
 from lfo_core.snapshot.data_report import (
     PROGRESSION_DIFFERS,
@@ -57,7 +60,9 @@ def run_summary(result: Result, report: Path) -> str:
             "ELPD over complete windows (higher is better):",
             scores.to_string(index=False),
         ]
-    lines += [f"\nCaution: {caution}" for caution in cautions(result)]
+    if outlook := outlook_lines(result):
+        lines += ["", *outlook]
+    lines += [f"\nCaution: {caution.text}" for caution in cautions(result)]
     return "\n".join([*lines, "", f"Report: {report}"])
 
 

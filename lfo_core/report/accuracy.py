@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lfo_core.report.summary import fit_status, number
+from lfo_core.report.wording import NOT_CONVERGED, fit_status, number
 from lfo_core.scores.at_risk import YARDSTICK
 
 _METRICS = {"brier": "Brier", "auc": "AUC", "excess_risk": "Excess risk"}
@@ -42,6 +42,28 @@ def accuracy_notes(tables: dict[str, pd.DataFrame]) -> list[str]:
         f"{gap.reason}."
         for gap in gaps.itertuples()
     ]
+
+
+def yardstick_line(tables: dict[str, pd.DataFrame], model: str) -> str:
+    pairs = (
+        tables["accuracy_comparison"]
+        .query("model == @model and versus == @YARDSTICK and metric == 'brier'")
+        .dropna(subset="difference")
+    )
+    if pairs.empty:
+        return ""
+    outcomes = {model: "better", YARDSTICK: "worse", "": "not clearly different"}
+    found = [
+        f"{outcomes[favours]} for "
+        + " and ".join(
+            f"{endpoint.upper()} ({', '.join(map(str, own['horizon_days']))} days)"
+            for endpoint, own in rows.groupby("endpoint")
+        )
+        for favours, rows in pairs.groupby("favours")
+    ]
+    doubt = "" if pairs["converged"].all() else f" (FITS {NOT_CONVERGED})"
+    verdict = "; ".join(reversed(found)) + doubt
+    return f"Against a Kaplan-Meier forecast, by Brier score, {model} is {verdict}."
 
 
 def _difference(pair: pd.Series, model: str) -> str:

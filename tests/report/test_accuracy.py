@@ -1,7 +1,7 @@
 import numpy as np
 
-from lfo_core.report.accuracy import accuracy_notes, accuracy_table
-from lfo_core.report.figures import calibration_figure
+from lfo_core.report.accuracy import accuracy_notes, accuracy_table, yardstick_line
+from lfo_core.report.figures.scores import calibration_figure
 from lfo_core.results.schema import TABLES
 from tests.scores.risks_by_hand import risks, tables
 
@@ -31,7 +31,12 @@ def test_with_no_complete_window_there_is_nothing_to_show():
 
 def test_the_figure_has_observed_over_forecast_risk_and_needs_no_colour():
     groups = tables(risks(EVENT, np.where(EVENT, 0.9, 0.2)))["calibration"]
-    _, model, yardstick = calibration_figure.__wrapped__(groups, 0.9).axes[0].lines
+    _, model, yardstick = calibration_figure.__wrapped__(groups, 0.9).figure.axes[0].lines
     np.testing.assert_allclose(model.get_xydata(), [[0.2, 0], [0.9, 1]])
     np.testing.assert_allclose(yardstick.get_xydata(), [[0.5, 0.5]])
     assert model.get_linestyle() != yardstick.get_linestyle()
+
+
+def test_the_first_screen_says_when_the_yardstick_wins():
+    line = yardstick_line(tables(risks(EVENT, np.where(EVENT, 0.2, 0.8))), "m")
+    assert line.endswith("m is worse for OS (90 days).")

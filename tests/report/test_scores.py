@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from lfo_core import Study
-from lfo_core.report.summary import comparison_table, verdicts
+from lfo_core.report.scores import closest_verdicts, comparison_table, lead_model, verdicts
 from lfo_core.results.assemble import score_tables
 from tests.scores.by_hand import scores
 
@@ -50,3 +50,9 @@ def test_the_best_of_three_meets_its_nearest_rival_first_and_carries_its_failure
         "b forecasts better than a",
     ]
     assert all(text.endswith("(FITS NOT CONVERGED).") for text in found)
+
+
+def test_the_first_screen_names_a_rival_that_cannot_be_told_apart_before_a_nearer_one():
+    three = result({"noisy": (0, 50), "best": (2, 0), "near": (1, 0)})
+    assert lead_model(three) == "best"
+    assert "best and noisy cannot be told apart" in closest_verdicts(three)[0]
