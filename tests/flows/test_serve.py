@@ -126,6 +126,10 @@ def test_a_second_cut_computes_only_new_and_revised_snapshots(service, first, tm
     }
     assert b"past cutoffs: 2024-08-22" in third.files["report.html"]
     assert len(list_results(service.store, "trial")) == 3
+    (issued,) = third.tables["issued"].itertuples()
+    assert (issued.issued_id, issued.band) == (second["changes"]["since"], 0.9)
+    for name in ("km_as_issued", "event_forecast_as_issued"):
+        assert set(third.tables[name]["same_patients"]) == {True}
 
 
 def test_two_cuts_at_once_with_events_repeated_and_out_of_order(service, tmp_path):
