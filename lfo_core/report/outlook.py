@@ -61,7 +61,7 @@ def issued_line(result: Result) -> str:
     model = issued_model(counts, lead_model(result))
     last = of_fit(counts, model, cutoff).query("date == date.max()")
     said = "; ".join(
-        f"{interval(row, 'median', events.whole)} {EVENT[row['endpoint']]}s, and there were "
+        f"{interval(row, 'median', events.whole)} {EVENT[row['endpoint']]}s in all, and there were "
         f"{events.whole(row['observed'])}"
         for _, row in last.iterrows()
     )
@@ -115,7 +115,7 @@ def _then(result: Result) -> dict[str, Column]:
     counts = of_fit(result.tables["event_forecast"], model, cutoff)
     for _, row in events.new_events(counts, [(today - cutoff).days]).iterrows():
         said[_to_come(row)] = _count(row)
-        missed = not row["lower"] <= row["observed"] <= row["upper"]
+        missed = bool(row["observed"] < row["lower"] or row["observed"] > row["upper"])
         seen[_to_come(row)] = events.whole(row["observed"]) + " (outside)" * missed
     size = summary["n_patients"].max()
     doubt = "" if summary["converged"].all() else f", {NOT_CONVERGED}"

@@ -74,10 +74,8 @@ def test_forecasts_as_issued_are_labelled_and_set_apart_from_back_tests():
         )
     )
     before, apart = files["report.html"].decode().split('<section class="issued">')
-    assert (
-        "old forecast by 2025-06-30: 20 (15 to 26) deaths, and there were 31 (80% intervals)."
-        in before
-    )
+    assert "old forecast by 2025-06-30: 20 (15 to 26) deaths in all, " in before
+    assert "and there were 31 (80% intervals)." in before
     assert "torn is not shown: damaged" in apart
     assert [
         texts(svg).count("m: back-test from 2024-12-30, for follow-up to 2025-06-30")

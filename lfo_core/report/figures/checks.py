@@ -12,7 +12,7 @@ from lfo_core.report.figures.marks import BLUE, ORANGE, PALE_BLUE, Key
 from lfo_core.report.figures.sheet import Sheet
 from lfo_core.report.figures.svg import as_svg
 from lfo_core.report.figures.ticks import round_ticks
-from lfo_core.report.wording import FLAGGED, day, level
+from lfo_core.report.wording import FLAGGED, day, level, shortened
 
 _TITLE_WIDTH = 43
 
@@ -28,7 +28,8 @@ def check_figure(
         check, key = CHECKS[row["check"]], tuple(row[CHECK_KEY])
         lines = [textwrap.fill(check.title, _TITLE_WIDTH), f"{subject(row)}: {tail_area(row)}"]
         if checks["flagged"].all():
-            lines.append(f"{row['model']}, {day(row['cutoff'])}, {row['target'].replace('_', ' ')}")
+            model, target = shortened(row["model"], 18), row["target"].replace("_", " ")
+            lines.append(f"{model}, {day(row['cutoff'])}, {target}")
         if row["flagged"]:
             lines[1] = f"{subject(row)}: {FLAGGED}"
         if key in points:

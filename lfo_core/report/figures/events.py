@@ -23,6 +23,8 @@ from lfo_core.report.figures.ticks import date_ticks, fixed_ticks, round_ticks
 from lfo_core.report.figures.titles import forecast_title
 from lfo_core.report.wording import EVENT, EVENTS, NOT_REACHED, day, level, ordinal
 
+_MOST_BARS_IN_HALF = 36
+
 
 @as_svg
 def count_figure(counts: pd.DataFrame, snapshot: pd.DataFrame, band: float) -> Sheet:
@@ -57,7 +59,8 @@ def _history(snapshot: pd.DataFrame, endpoint: str) -> list[np.ndarray]:
 def count_back_test_figure(windows: pd.DataFrame, band: float) -> Sheet:
     """`windows` is from `events.count_back_tests`."""
     title = f"Back-tests of the number of new events (medians and {level(band)} intervals)"
-    sheet = Sheet(title, windows, columns=len(ENDPOINTS), height=1.6)
+    crowded = windows["cutoff"].nunique() * windows["model"].nunique() > _MOST_BARS_IN_HALF
+    sheet = Sheet(title, windows, columns=1 if crowded else len(ENDPOINTS), height=1.6)
     margin = pd.Timedelta(days=45)
     first, last = windows["cutoff"].min() - margin, windows["cutoff"].max() + margin
     room = (last - first) / max(windows["cutoff"].nunique(), 8) / 2
