@@ -6,6 +6,8 @@ functions {
 #include functions/measurement.stan
 #include functions/hazards.stan
 #include functions/whitening.stan
+#include functions/ridges.stan
+#include functions/printing.stan
 }
 data {
 #include blocks/design_data.stan
@@ -16,38 +18,35 @@ data {
 
   // The rest choose the sampler's coordinates. Any values give the same posterior.
 #include blocks/site_data.stan
-  matrix<lower=-1, upper=1>[n_patients, n_effects - 1] skew;
   vector[n_parameters] theta_centre;
   matrix[n_parameters, n_parameters] theta_scale;
 }
 transformed data {
 #include blocks/history_constants.stan
+#include blocks/ridge_constants.stan
 }
 parameters {
   vector[n_parameters] theta_z;
   vector[n_patients] baseline_z;
-  matrix[n_patients, n_curve] unskewed_z;
+  matrix[n_patients, n_curve] curve_z;
 }
 model {
   vector[n_parameters] theta = theta_centre + theta_scale * theta_z;
-  matrix[n_patients, n_curve] curve_z = skewed(unskewed_z, skew);
 #include blocks/population.stan
 #include blocks/whitening.stan
 #include blocks/baselines.stan
 #include blocks/effects.stan
 #include blocks/log_lik.stan
   theta ~ normal(prior_mean, prior_sd .* exp(centring .* log_spread));
-  target += sum(log_joint) + log_skew_stretch(unskewed_z, skew);
+  target += sum(log_joint);
 }
 generated quantities {
   vector[n_parameters] theta_draw = theta_centre + theta_scale * theta_z;
-  matrix[n_patients, n_effects] effects;
   {
     vector[n_parameters] theta = theta_draw;
-    matrix[n_patients, n_curve] curve_z = skewed(unskewed_z, skew);
 #include blocks/population.stan
 #include blocks/whitening.stan
 #include blocks/effects.stan
-    effects = effect;
+    print("draw", printable(effect));
   }
 }

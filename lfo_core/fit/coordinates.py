@@ -8,50 +8,43 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lfo_core.model.sites import EffectPrior, Sites
+from lfo_core.integrals.integrand import Integrand
+from lfo_core.integrals.survey import surveyed
+from lfo_core.model.population import Population
+from lfo_core.model.sites import Sites
 from lfo_core.model.stan_data import StanData
+from lfo_core.snapshot.clocks import Snapshot
 
 # Before any draws exist, a unit step moves theta by about this much.
 _FIRST_SCALE = 0.05
-# How many draws' worth of weight pulls correlations and skews toward zero.
+# How many draws' worth of weight pulls correlations toward zero.
 _SHRINKAGE_DRAWS = 30
-_MAX_SKEW = 0.7
 
 
 @dataclass(frozen=True)
 class Coordinates:
+    """Those of the patients' effects are the integrand's."""
+
     theta_centre: NDArray
     theta_scale: NDArray
-    sites: Sites
-    skew: NDArray
+    integrand: Integrand
+
+    @classmethod
+    def first(cls, snapshot: Snapshot, population: Population, limit_mm: float) -> "Coordinates":
+        """Centred on the priors, with no summary of any patient."""
+        shape, prior = (len(snapshot.patients), population.n_effects - 1), population.prior_data()
+        sites = Sites(np.zeros((*shape, shape[1])), np.zeros(shape), error_sd=1.0)
+        scale = np.diag(np.minimum(_FIRST_SCALE, prior["prior_sd"]))
+        return cls(prior["prior_mean"], scale, Integrand(snapshot, population, limit_mm, sites))
+
+    def learnt_from(self, theta: NDArray, rng: np.random.Generator) -> "Coordinates":
+        """`theta` is draws by parameters."""
+        trust = len(theta) / (len(theta) + _SHRINKAGE_DRAWS)
+        centre, covariance = theta.mean(axis=0), np.cov(theta, rowvar=False)
+        covariance = trust * covariance + (1 - trust) * np.diag(np.diag(covariance) + 1e-6)
+        integrand = surveyed(self.integrand, theta, rng)
+        return Coordinates(centre, np.linalg.cholesky(covariance), integrand)
 
     def data(self) -> StanData:
-        return self.sites.data() | {
-            "theta_centre": self.theta_centre,
-            "theta_scale": self.theta_scale,
-            "skew": self.skew,
-        }
-
-
-def first_coordinates(data: StanData) -> Coordinates:
-    """Centred on the priors, with no summary of any patient."""
-    shape = (data["n_patients"], data["n_effects"] - 1)
-    sites = Sites(np.zeros((*shape, shape[1])), np.zeros(shape), error_sd=1.0)
-    scale = np.diag(np.minimum(_FIRST_SCALE, data["prior_sd"]))
-    return Coordinates(data["prior_mean"], scale, sites, np.zeros(shape))
-
-
-def learn_coordinates(data: StanData, theta: NDArray, effects: NDArray) -> Coordinates:
-    """From draws of theta (draws by parameters) and effects (draws by patients by effects)."""
-    trust = len(theta) / (len(theta) + _SHRINKAGE_DRAWS)
-    centre, covariance = theta.mean(axis=0), np.cov(theta, rowvar=False)
-    covariance = trust * covariance + (1 - trust) * np.diag(np.diag(covariance) + 1e-6)
-
-    prior = EffectPrior.at(data, centre)
-    sites = Sites.from_draws(prior, effects)
-    z = sites.whiten(prior, effects[:, :, 1:])
-    z -= z.mean(axis=0)
-    skewness = (z**3).mean(axis=0) / ((z**2).mean(axis=0) ** 1.5 + 1e-12)
-    # A small skew k gives z a skewness of about 1.7 k.
-    skew = np.clip(trust * skewness / 1.7, -_MAX_SKEW, _MAX_SKEW)
-    return Coordinates(centre, np.linalg.cholesky(covariance), sites, skew)
+        theta = {"theta_centre": self.theta_centre, "theta_scale": self.theta_scale}
+        return self.integrand.coordinates() | theta

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from lfo_core.engine.build import program
 from lfo_core.engine.run import cpu_seconds
 from lfo_core.fit.convergence import Diagnostics
+from lfo_core.fit.coordinates import Coordinates
 from lfo_core.fit.sampling import PROCEDURE_VERSION, sample_posterior
 from lfo_core.hashing import content_hash, derive_seed
 from lfo_core.model.population import Population, learn_population
@@ -68,25 +69,23 @@ def fit_data(snapshot: Snapshot, spec: ModelSpec, study: Study) -> tuple[Populat
 
 def refit(snapshot: Snapshot, spec: ModelSpec, study: Study, store: Store) -> Fit:
     population, data = fit_data(snapshot, spec, study)
-    stan = program("fit", population.curve)
+    stan, tuner = (program(name, population.curve) for name in ("fit", "integrate"))
     # Starting values and tuning follow from the data, the seed and the procedure.
     seed = derive_seed(study.seed, data)
     inputs = content_hash(
-        data, seed, study.sampler.model_dump(), PROCEDURE_VERSION, stan.identity()
+        data, seed, study.sampler.model_dump(), PROCEDURE_VERSION, stan.identity(), tuner.identity()
     )
     # Cuts of one trial come in folders of many names, so unnamed studies share their fits.
     key = f"fits/{study.name or '_unnamed'}/{inputs}"
 
     def compute() -> dict[str, Any]:
-        executable = stan.executable()
+        executable, _ = stan.executable(), tuner.executable()
         started = cpu_seconds()
-        sampled = sample_posterior(executable, data, study.sampler, seed)
-        theta, effects = np.concatenate(sampled.theta), np.concatenate(sampled.effects)
-        n_kept = min(study.sampler.kept_draws, len(theta))
-        kept = np.arange(n_kept) * len(theta) // n_kept
+        first = Coordinates.first(snapshot, population, study.detection_limit_mm)
+        sampled = sample_posterior(executable, data, first, study.sampler, seed)
         return {
-            "theta": theta[kept],
-            "effects": effects[kept].astype(np.float32),
+            "theta": sampled.theta,
+            "effects": sampled.effects.astype(np.float32),
             **asdict(sampled.diagnostics),
             "attempts": sampled.attempts,
             "cpu_seconds": cpu_seconds() - started,

@@ -1,4 +1,4 @@
-"""Tune NUTS on one posterior, then sample until it converges or the attempts run out."""
+"""Tune Stan's HMC on one posterior, then sample until it converges or the attempts run out."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,40 +7,45 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lfo_core.engine.run import sample
+from lfo_core.engine.run import from_printable, nuts, static_hmc
 from lfo_core.fit.convergence import MIN_BULK_ESS, Diagnostics, diagnose
-from lfo_core.fit.coordinates import Coordinates, first_coordinates, learn_coordinates
+from lfo_core.fit.coordinates import Coordinates
 from lfo_core.model.stan_data import StanData
 from lfo_core.study import Sampler
 
 # Stored fits are keyed on this. Raise it with any change to tuning, starting values or retries.
-PROCEDURE_VERSION = 1
+PROCEDURE_VERSION = 2
 
-# Short single chains, each in the coordinates learnt from the last: (warm-up, draws, tree depth).
-_PILOTS = ((60, 30, 6), (30, 60, 5), (30, 150, 5))
-_WARMUP = 40
-# In coordinates where the posterior is roughly standard normal.
+# Short NUTS chains, each in the coordinates learnt from the last: (warm-up, draws, tree depth).
+_PILOTS = ((50, 20, 6), (20, 80, 5))
+# Then one like the real chains. An error in theta's covariance costs more than these draws do.
+_REHEARSAL_DRAWS = 400
+_WARMUP = 20
+# The rest are in coordinates where the posterior is roughly standard normal.
 _START_RADIUS = 1.5
-# Some patients' posteriors have a narrow arm (fast shrinkage offset by fast regrowth) that warm-up
-# rarely visits. A step size tuned to the bulk diverges there, so it is capped.
-_LARGEST_STEP = 0.11
+# A third of an orbit, taken to its end, gives nearly independent draws. NUTS goes half way round to
+# pick a point on the way, which costs twice the gradients per effective draw here.
+_PATH_LENGTH = 2.1
+# A few SDs out, a fast-growing tumour's hazard is a wall that warm-up rarely meets. A step size
+# tuned to the bulk diverges there, so it is capped.
+_LARGEST_STEP = 0.16
 # Fresh chains take steps this much smaller each time, down to a floor that bounds their cost.
-_STEP_FACTOR = 0.55
-_SMALLEST_STEP = 0.015
+_STEP_FACTOR = 0.6
+_SMALLEST_STEP = 0.012
 # Above this R-hat the chains disagree, and more of the same draws will not mend that.
 _HOPELESS_RHAT = 1.05
 # An extension aims this far past the ESS needed, which also brings R-hat within its limit.
 _ESS_MARGIN = 1.5
 # Chains never grow to more than this many times their first length.
 _MOST_GROWTH = 10
-_PARAMETERS = ("theta_z", "baseline_z", "unskewed_z")
+_PARAMETERS = ("theta_z", "baseline_z", "curve_z")
 
-Chains = dict[str, NDArray]
+Chain = dict[str, NDArray]
 
 
 @dataclass(frozen=True)
 class Sampled:
-    """Arrays are chains by draws by their own shape."""
+    """The kept draws, evenly spaced through all the chains."""
 
     theta: NDArray
     effects: NDArray
@@ -48,68 +53,107 @@ class Sampled:
     attempts: int
 
 
-def sample_posterior(executable: Path, data: StanData, settings: Sampler, seed: int) -> Sampled:
+def sample_posterior(
+    executable: Path, data: StanData, first: Coordinates, settings: Sampler, seed: int
+) -> Sampled:
     """Divergences start the chains afresh with smaller steps; too few draws extend them."""
-    nuts = _Nuts(executable, data, np.random.default_rng(seed), first_coordinates(data))
+    sampler = _Sampler(executable, data, np.random.default_rng(seed), first)
     for warmup, draws, depth in _PILOTS:
-        nuts.learn_from(nuts.start(1, iter_warmup=warmup, iter_sampling=draws, max_treedepth=depth))
+        pilot = sampler.warm_up(1, iter_warmup=warmup, iter_sampling=draws, max_treedepth=depth)
+        sampler.learn_from(pilot)
+    starts, step = sampler.start(1, _LARGEST_STEP)
+    rehearsal_draws = min(_REHEARSAL_DRAWS, settings.chains * settings.draws_per_chain)
+    sampler.learn_from(sampler.carry_on(starts, rehearsal_draws, step, give_up=False))
 
-    def start_afresh(n_draws: int, largest_step: float) -> Chains:
-        warmed = nuts.start(settings.chains, iter_warmup=_WARMUP, iter_sampling=1)
-        step = min(float(np.median(warmed["stepsize"])), largest_step)
-        return nuts.carry_on(warmed, n_draws, step)
+    chains: list[Chain] = []
+    n_draws, step = settings.draws_per_chain, _LARGEST_STEP
+    for attempt in range(1, settings.max_attempts + 1):
+        is_last = attempt == settings.max_attempts
+        starts, step = (chains, step) if chains else sampler.start(settings.chains, step)
+        run = sampler.carry_on(starts, n_draws - _length(chains), step, give_up=not is_last)
+        chains = [*map(_joined, chains, run), *chains[len(run) :]] if chains else run
+        if is_last or not any(chain["divergent"].any() for chain in run):
+            diagnostics = diagnose(_stacked(chains, "theta_draw"), _stacked(chains, "divergent"))
+            if is_last or not diagnostics.problems:
+                break
+            room = _MOST_GROWTH * settings.draws_per_chain - n_draws
+            if room and diagnostics.rhat.max() < _HOPELESS_RHAT:
+                growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 2.5)
+                n_draws += min(int(n_draws * (growth - 1)), room)
+                continue
+        sampler.learn_from(chains)
+        chains, step = [], max(step * _STEP_FACTOR, _SMALLEST_STEP)
+    return Sampled(*_kept(chains, settings.kept_draws, data["n_effects"]), diagnostics, attempt)
 
-    chains, attempts = start_afresh(settings.draws_per_chain, _LARGEST_STEP), 1
-    while True:
-        diagnostics = diagnose(chains["theta_draw"], chains["divergent"])
-        if not diagnostics.problems or attempts == settings.max_attempts:
-            return Sampled(chains["theta_draw"], chains["effects"], diagnostics, attempts)
-        attempts += 1
-        step, n_draws = float(chains["stepsize"][0, 0]), chains["stepsize"].shape[1]
-        room = _MOST_GROWTH * settings.draws_per_chain - n_draws
-        if diagnostics.divergences or not diagnostics.rhat.max() < _HOPELESS_RHAT or not room:
-            nuts.learn_from(chains)
-            chains = start_afresh(n_draws, max(step * _STEP_FACTOR, _SMALLEST_STEP))
-        else:
-            growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 2.5)
-            more = nuts.carry_on(chains, min(int(n_draws * (growth - 1)), room), step)
-            chains = {name: np.concatenate([chains[name], more[name]], axis=1) for name in chains}
+
+def _length(chains: list[Chain]) -> int:
+    return len(chains[0]["divergent"]) if chains else 0
+
+
+def _stacked(chains: list[Chain], name: str) -> NDArray:
+    return np.stack([chain[name] for chain in chains])
+
+
+def _joined(first: Chain, then: Chain) -> Chain:
+    return {name: np.concatenate([first[name], then[name]]) for name in first}
+
+
+def _kept(chains: list[Chain], most: int, n_effects: int) -> tuple[NDArray, NDArray]:
+    total = len(chains) * _length(chains)
+    n_kept = min(most, total)
+    kept = np.divmod(np.arange(n_kept) * total // n_kept, _length(chains))
+    theta, printed = (
+        np.array([chains[chain][name][draw] for chain, draw in zip(*kept, strict=True)])
+        for name in ("theta_draw", "printed")
+    )
+    return theta, from_printable(printed).reshape(n_kept, n_effects, -1).swapaxes(1, 2)
 
 
 @dataclass
-class _Nuts:
+class _Sampler:
+    """The coordinates already do a metric's work, so only a step size is left to adapt."""
+
     executable: Path
     data: StanData
     rng: np.random.Generator
     coordinates: Coordinates
 
-    def learn_from(self, chains: Chains) -> None:
-        theta, effects = (np.concatenate(chains[name]) for name in ("theta_draw", "effects"))
-        self.coordinates = learn_coordinates(self.data, theta, effects)
+    def learn_from(self, chains: list[Chain]) -> None:
+        theta = np.concatenate([chain["theta_draw"] for chain in chains])
+        self.coordinates = self.coordinates.learnt_from(theta, self.rng)
 
-    def start(self, n_chains: int, **options: Any) -> Chains:
+    def warm_up(self, n_chains: int, **options: Any) -> list[Chain]:
         """From random points, which Stan draws again until the density there is finite."""
-        return self._run(chains=n_chains, inits=_START_RADIUS, step_size=_LARGEST_STEP, **options)
-
-    def carry_on(self, chains: Chains, n_draws: int, step: float) -> Chains:
-        """The next draws of each chain, with nothing adapted."""
-        last = zip(*(chains[name][:, -1] for name in _PARAMETERS), strict=True)
-        inits = [dict(zip(_PARAMETERS, values, strict=True)) for values in last]
-        return self._run(
-            chains=len(inits),
-            inits=inits,
-            step_size=step,
-            adapt_engaged=False,
-            iter_warmup=0,
-            iter_sampling=n_draws,
-        )
-
-    def _run(self, **options: Any) -> Chains:
-        # The coordinates already do a metric's work, so warm-up need only find a step size.
-        return sample(
+        return nuts(
             self.executable,
             self.data | self.coordinates.data(),
+            seed=self._seed(),
+            chains=n_chains,
+            inits=_START_RADIUS,
             metric="unit_e",
-            seed=int(self.rng.integers(2**31)),
+            step_size=_LARGEST_STEP,
             **options,
         )
+
+    def start(self, n_chains: int, largest_step: float) -> tuple[list[Chain], float]:
+        """Warmed chains, and a step size for them."""
+        starts = self.warm_up(n_chains, iter_warmup=_WARMUP, iter_sampling=1)
+        return starts, min(float(np.median([start["stepsize"] for start in starts])), largest_step)
+
+    def carry_on(
+        self, chains: list[Chain], n_draws: int, step: float, give_up: bool
+    ) -> list[Chain]:
+        """The next draws of each chain. It may `give_up` after the first that diverges."""
+        data, run = self.data | self.coordinates.data(), []
+        for chain in chains:
+            start = {name: chain[name][-1] for name in _PARAMETERS}
+            more = static_hmc(
+                self.executable, data, start, n_draws, step, _PATH_LENGTH, self._seed()
+            )
+            run.append(more | {name: more[name][-1:].copy() for name in _PARAMETERS})
+            if give_up and more["divergent"].any():
+                break
+        return run
+
+    def _seed(self) -> int:
+        return int(self.rng.integers(2**31))

@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from lfo_core.model.slots import Slots
 from lfo_core.model.stan_data import StanData
 
-_ANCHOR = 2.0
-
 
 class EffectPrior(NamedTuple):
     """The population distribution of the curve's effects, and the error, at one theta."""
@@ -58,20 +56,12 @@ class Sites:
     error_sd: float
 
     @classmethod
-    def from_moments(
-        cls, prior: EffectPrior, mean: NDArray, covariance: NDArray, anchor: float = 0
-    ) -> "Sites":
-        """The terms that turn the prior into posteriors with these moments.
-
-        A term that moves the mean without narrowing it drags the product ever further as the
-        population widens. `anchor` is the least information per population SD of such a move.
-        """
+    def from_moments(cls, prior: EffectPrior, mean: NDArray, covariance: NDArray) -> "Sites":
+        """The terms that turn the prior into posteriors with these moments."""
         root = np.linalg.cholesky(prior.precision)
         variance, axes = np.linalg.eigh(root.T @ covariance @ root)
         # Where a posterior is no narrower than the population, the records say nothing.
         information = 1 / np.clip(variance, 1e-6, 1) - 1
-        moved = np.vecmat((mean - prior.mean) @ root, axes)
-        information = np.maximum(information, anchor * np.abs(moved))
         precision = np.einsum("iak,ik,ibk->iab", root @ axes, information, root @ axes)
         shift = np.matvec(precision, mean) + (mean - prior.mean) @ prior.precision
         return cls(precision, shift, prior.error_sd)
@@ -84,16 +74,10 @@ class Sites:
         covariance = np.einsum("sia,sib->iab", centred, centred) / (len(effects) - 1)
         return cls.from_moments(prior, mean, covariance)
 
-    def refined(self, prior: EffectPrior, z_mean: NDArray, z_covariance: NDArray) -> "Sites":
-        """Better summaries, given the posterior moments that z has under these."""
+    def effects(self, prior: EffectPrior, curve_z: NDArray) -> NDArray:
+        """What `curve_z`, patients by points by effects, stands for where there are no ridges."""
         mean, factor = self._posterior(prior)
-        spread = np.linalg.inv(factor).swapaxes(1, 2)
-        covariance = spread @ z_covariance @ spread.swapaxes(1, 2)
-        return self.from_moments(prior, mean + np.matvec(spread, z_mean), covariance, _ANCHOR)
-
-    def whiten(self, prior: EffectPrior, curve_effects: NDArray) -> NDArray:
-        mean, factor = self._posterior(prior)
-        return np.vecmat(curve_effects - mean, factor)
+        return mean[:, None] + curve_z @ np.linalg.inv(factor)
 
     def data(self, which: NDArray | slice = slice(None)) -> StanData:
         precision = self.precision[which]
@@ -101,6 +85,7 @@ class Sites:
             "site_precision": precision.reshape(len(precision), -1),
             "site_shift": self.shift[which],
             "site_error_sd": self.error_sd,
+            "has_ridges": 0,
         }
 
     def _posterior(self, prior: EffectPrior) -> tuple[NDArray, NDArray]:

@@ -1,6 +1,6 @@
 """log m_i: each patient's likelihood with the patient's own effects integrated out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,25 +9,24 @@ from lfo_core.engine.build import program
 from lfo_core.errors import StanError
 from lfo_core.fit.refit import Fit
 from lfo_core.hashing import content_hash, derive_seed
+from lfo_core.integrals.integrand import LOWEST_LOG_DENSITY, Integrand
+from lfo_core.integrals.nodes import LogTarget, Proposal, adapted_proposal, place_nodes
+from lfo_core.integrals.survey import surveyed
 from lfo_core.model.population import Population
 from lfo_core.model.sites import EffectPrior, Sites
 from lfo_core.model.stan_data import history_data
-from lfo_core.scores.integrand import Integrand
-from lfo_core.scores.nodes import LogTarget, Proposal, adapted_proposal, place_nodes
 from lfo_core.snapshot.clocks import Snapshot
 from lfo_core.store.arrays import load_or_compute
 from lfo_core.store.base import Store
 
 # Stored integrals are keyed on this. Raise it with any change to how nodes are placed.
-PROCEDURE_VERSION = 1
+PROCEDURE_VERSION = 2
 
 _PLACING_DRAWS = 6
 # A patient is redone with more effort while the error in log m_i, over draws, is above this.
 _TOLERANCE = 0.05
-_EFFORTS = (1, 4, 16)
-_REDRAWING_EFFORT = 4
-# Stan reports a density of zero as a log of -1e300.
-_IMPOSSIBLE = -1e30
+_EFFORTS = (1, 4, 32)
+_REDRAWING_EFFORT = 8
 
 
 @dataclass(frozen=True)
@@ -98,11 +97,11 @@ def integrate(
         log_target, proposal = _proposal(integrand, pending, theta, rng)
         for half in halves:
             nodes = place_nodes(proposal, log_target, rng, effort)
-            half[:, pending] = integrand.log_integrals(pending, nodes, theta).clip(min=_IMPOSSIBLE)
+            half[:, pending] = integrand.log_integrals(pending, nodes, theta)
         pending = pending[Marginals(halves).error[pending] > _TOLERANCE]
         if not pending.size:
             break
-    if not halves.min() > _IMPOSSIBLE:
+    if not halves.min() > LOWEST_LOG_DENSITY / 2:
         raise StanError("A patient's records have no finite likelihood under the fitted model.")
     return Marginals(halves)
 
@@ -124,15 +123,9 @@ def _centred_integrand(
     effects: NDArray,
     rng: np.random.Generator,
 ) -> Integrand:
-    centre, everyone = theta.mean(axis=0), np.arange(len(snapshot.patients))
-    prior = EffectPrior.at(population.design_data(snapshot.covariates), centre)
-    integrand = Integrand(snapshot, population, limit_mm, Sites.from_draws(prior, effects))
-
-    # The snapshot may know far more than the draws did, so the summaries are learnt again.
-    at_centre = integrand.log_target(everyone, centre[None])
-    z = adapted_proposal(everyone.size, population.n_effects, at_centre, rng)
-    sites = integrand.sites.refined(prior, z.mean[:, 1:], z.covariance[:, 1:, 1:])
-    return replace(integrand, sites=sites)
+    prior = EffectPrior.at(population.design_data(snapshot.covariates), theta.mean(axis=0))
+    first_guess = Integrand(snapshot, population, limit_mm, Sites.from_draws(prior, effects))
+    return surveyed(first_guess, theta, rng)
 
 
 def _proposal(

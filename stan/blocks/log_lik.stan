@@ -33,7 +33,7 @@ log_lik = log_lik + event_log_lik(died_in_state_0, death_0_log_hazard)
 
 // With the population's density of the effects, as a density of z.
 matrix[n_patients, n_effects] deviation = effect - predictor[ : ,  : n_effects];
-vector[n_patients] log_joint = log_lik + log_z_constant;
+vector[n_patients] log_joint = log_lik + log_jacobian;
 for (a in 1 : n_effects) {
   vector[n_patients] standard = fma(standardiser[a, a], deviation[ : , a], 0);
   for (b in 1 : correlated * (a - 1)) {

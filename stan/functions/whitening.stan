@@ -55,16 +55,3 @@ matrix back_solve(matrix factor, matrix x) {
   }
   return solved;
 }
-
-/**
- * Stretches the tails of z by 1 - skew and 1 + skew, keeping the mean of a standard normal at 0.
- * The data bound a rate sharply from above and loosely from below, and this evens that out.
- */
-matrix skewed(matrix z, data matrix skew) {
-  return z + skew .* (sqrt(1 + square(z)) - 1.3545);
-}
-
-/** The log Jacobian of skewed(). */
-real log_skew_stretch(matrix z, data matrix skew) {
-  return sum(log(1 + skew .* z ./ sqrt(1 + square(z))));
-}

@@ -1,0 +1,148 @@
+"""Nodes and weights for integrating over each patient's effects.
+
+1. Adapt a heavy-tailed proposal to the patient's posterior, averaged over a few draws of theta
+   (adaptive importance sampling; Bugallo et al. 2017, IEEE Signal Process Mag 34(4), 60-79).
+2. Weigh a large pool of quasi-random points from it, which fixes the integral's level.
+3. Thin the pool to a few nodes that follow the integral as theta moves (thinning.py).
+
+Arrays are patients by nodes by effects. Nothing here knows a model.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+from scipy.stats import qmc
+
+from lfo_core.integrals.thinning import Nodes, moments, thin
+
+_ADAPTATION_POINTS = 128
+_MAX_ADAPTATIONS = 12
+# A proposal is settled once this share of its points count.
+_SETTLED_EFFICIENCY = 0.25
+# Weights are flattened until this many points count, so that one cannot collapse a proposal.
+_FEWEST_EFFECTIVE = 12
+# A patient gets the first of these pools in which enough points count.
+_POOL_SIZES = (512, 2048, 8192)
+_ENOUGH_EFFECTIVE = 200
+_NODES_PER_EFFECT = 4
+_MOST_SETS = 8
+_BITS = 30
+
+
+class NodeSets(NamedTuple):
+    """Nodes that are quick to send to Stan: patient i has set `own[i]` @ `scale[i]` + `shift[i]`."""
+
+    sets: Nodes
+    own: NDArray
+    shift: NDArray
+    scale: NDArray
+
+    @classmethod
+    def one_each(cls, nodes: Nodes) -> "NodeSets":
+        n_patients, _, n_effects = nodes.points.shape
+        unmoved = np.tile(np.eye(n_effects), (n_patients, 1, 1))
+        return cls(nodes, np.arange(n_patients), np.zeros((n_patients, n_effects)), unmoved)
+
+    def moved(self) -> Nodes:
+        log_volume = np.linalg.slogdet(self.scale).logabsdet[:, None]
+        points = self.sets.points[self.own] @ self.scale + self.shift[:, None]
+        return Nodes(points, self.sets.log_weights[self.own] + log_volume)
+
+
+# (which patients, their points) -> log density of records and effects, summed over some thetas
+LogTarget = Callable[[NDArray, NodeSets], NDArray]
+
+
+@dataclass
+class Proposal:
+    mean: NDArray
+    covariance: NDArray
+
+    def explore(
+        self, which: NDArray, n_points: int, log_target: LogTarget, rng: np.random.Generator
+    ) -> tuple[Nodes, NDArray]:
+        """A pool of points and the target's log density there, toward which the proposal moves."""
+        drawn = self._draw(which, n_points, rng)
+        pool, log_density = drawn.moved(), log_target(which, drawn)
+        mean, covariance = moments(pool.points, tempered_weights(log_density + pool.log_weights))
+        # A trace of the old spread keeps the matrix positive definite.
+        self.mean[which], self.covariance[which] = mean, covariance + 1e-3 * self.covariance[which]
+        return pool, log_density
+
+    def _draw(self, which: NDArray, n_points: int, rng: np.random.Generator) -> NodeSets:
+        """Student-t Sobol points, turned anew for each patient so that errors do not add up."""
+        n_patients, n_effects = len(which), self.mean.shape[1]
+        n_sets = min(n_patients, _MOST_SETS)
+        sobol = qmc.Sobol(n_effects, bits=_BITS, rng=rng).random(n_points)
+        scramble = rng.integers(2**_BITS, size=(n_sets, 1, n_effects))
+        uniform = (((sobol * 2**_BITS).astype(int) ^ scramble) + 0.5) / 2**_BITS
+        standard = _student_t4_quantile(uniform).astype(np.float32).astype(float)
+        log_density = (np.log(3 / 8) - 2.5 * np.log1p(standard**2 / 4)).sum(axis=2)
+        turn = np.linalg.qr(rng.normal(size=(n_patients, n_effects, n_effects))).Q
+        return NodeSets(
+            Nodes(standard, -log_density - np.log(n_points)),
+            np.arange(n_patients) % n_sets,
+            self.mean[which],
+            turn @ np.linalg.cholesky(self.covariance[which]).swapaxes(1, 2),
+        )
+
+
+def tempered_weights(log_ratios: NDArray) -> NDArray:
+    """Importance weights, flattened for a patient of whose points too few would count."""
+    weights, power = softmax(log_ratios, axis=1), 1.0
+    for _ in range(60):
+        too_few = (weights**2).sum(axis=1) > 1 / _FEWEST_EFFECTIVE
+        if not too_few.any():
+            break
+        power *= 0.7
+        weights[too_few] = softmax(power * log_ratios[too_few], axis=1)
+    return weights
+
+
+def adapted_proposal(
+    n_patients: int, n_effects: int, log_target: LogTarget, rng: np.random.Generator
+) -> Proposal:
+    """Starting from the standard normal's moments."""
+    identity = np.tile(np.eye(n_effects), (n_patients, 1, 1))
+    proposal = Proposal(np.zeros((n_patients, n_effects)), identity)
+    pending = np.arange(n_patients)
+    for _ in range(_MAX_ADAPTATIONS):
+        pool, log_density = proposal.explore(pending, _ADAPTATION_POINTS, log_target, rng)
+        log_ratios = log_density + pool.log_weights
+        pending = pending[_effective_size(log_ratios) < _SETTLED_EFFICIENCY * _ADAPTATION_POINTS]
+        if not pending.size:
+            break
+    return proposal
+
+
+def place_nodes(
+    proposal: Proposal, log_target: LogTarget, rng: np.random.Generator, effort: int = 1
+) -> Nodes:
+    """One randomised rule per patient. `effort`, a power of 2, multiplies points and nodes."""
+    n_patients, n_effects = proposal.mean.shape
+    n_nodes = _NODES_PER_EFFECT * n_effects * effort
+    nodes = Nodes(np.empty((n_patients, n_nodes, n_effects)), np.empty((n_patients, n_nodes)))
+    pending = np.arange(n_patients)
+    for pool_size in _POOL_SIZES:
+        pool, log_density = proposal.explore(pending, pool_size * effort, log_target, rng)
+        log_ratios = log_density + pool.log_weights
+        nodes.points[pending], nodes.log_weights[pending] = thin(pool, log_density, n_nodes, rng)
+        pending = pending[_effective_size(log_ratios) < _ENOUGH_EFFECTIVE * effort]
+        if not pending.size:
+            break
+    return nodes
+
+
+def _effective_size(log_ratios: NDArray) -> NDArray:
+    return 1 / (softmax(log_ratios, axis=1) ** 2).sum(axis=1)
+
+
+def _student_t4_quantile(probability: NDArray) -> NDArray:
+    """The closed form for four degrees of freedom; SciPy's general one is far slower."""
+    root = np.sqrt(4 * probability * (1 - probability))
+    square = np.maximum(np.cos(np.arccos(root) / 3) / root - 1, 0)
+    return np.copysign(2 * np.sqrt(square), probability - 0.5)
