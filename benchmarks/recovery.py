@@ -9,9 +9,10 @@ import pandas as pd
 
 from benchmarks.family import FAMILY, Member
 from benchmarks.trials import simulate_trial, two_arms
+from benchmarks.truth import Truth
 from lfo_core import take_snapshot
 from lfo_core.fit.refit import refit
-from lfo_core.pipeline.tasks import posterior_rows
+from lfo_core.model.spec import TRANSITIONS
 from lfo_core.store.base import Store
 from lfo_core.store.folder import FolderStore
 
@@ -35,6 +36,18 @@ def sites_and_age() -> Member:
 MEMBERS = FAMILY | {"sites_and_age": sites_and_age()}
 
 
+def with_hazards(draws: pd.DataFrame) -> pd.DataFrame:
+    """Adds each flexible baseline's log cumulative hazard over three spells of its first year."""
+    edges, no_change = np.linspace(0, 1, 49), dict.fromkeys(Truth({}).effect_names, np.zeros(1))
+    for name in TRANSITIONS:
+        if f"{name}.step[1]" in draws:
+            baselines = draws.filter(regex=rf"^{name}\.(log_rate|step)").to_dict("records")
+            pieces = [Truth(each).exposure(name, {}, no_change, edges) for each in baselines]
+            spells = np.log(np.add.reduceat(pieces, [0, 12, 24], axis=1))
+            draws[[f"{name}.hazard[{months}]" for months in ("0-3", "3-6", "6-12")]] = spells
+    return draws
+
+
 def recover(name: str, store: Store) -> pd.DataFrame:
     """A row per parameter: its error in posterior SDs, and how far the records narrowed it."""
     (settings, truth), rng = MEMBERS[name], np.random.default_rng(2)
@@ -44,11 +57,18 @@ def recover(name: str, store: Store) -> pd.DataFrame:
     ]
     cut = simulate_trial(truth, patients, last_day=730, seed=1, models={"m": settings})
     fit = refit(take_snapshot(cut, cut.data_cutoff), cut.study.models["m"], cut.study, store)
-    table = posterior_rows(fit).set_index("parameter")
-    prior = fit.population.natural_scale(fit.population.prior_draws(4000, 1))
-    return table.assign(
-        z=(table["mean"] - [truth.values[parameter] for parameter in table.index]) / table["sd"],
-        narrowed=table["sd"] / prior.std(axis=0),
+    population, true = fit.population, pd.DataFrame([truth.values])
+    posterior, prior = (
+        with_hazards(pd.DataFrame(population.natural_scale(theta), columns=population.names))
+        for theta in (fit.theta, population.prior_draws(1000, 1))
+    )
+    # Neighbouring steps trade off, so it is the hazard that they add up to that must narrow.
+    narrowed = (posterior.std() / prior.std()).mask(
+        posterior.columns.str.contains(".step[", regex=False)
+    )
+    return pd.DataFrame({"narrowed": narrowed}).assign(
+        z=(posterior.mean() - with_hazards(true).iloc[0][posterior.columns]) / posterior.std(),
+        ess_bulk=fit.diagnostics.ess_bulk.min(),
         cpu_seconds=fit.cpu_seconds,
         attempts=fit.attempts,
         problems=", ".join(fit.diagnostics.problems),

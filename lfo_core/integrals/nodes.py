@@ -34,7 +34,7 @@ _BITS = 30
 
 
 class NodeSets(NamedTuple):
-    """Nodes that are quick to send to Stan: patient i has set `own[i]` @ `scale[i]` + `shift[i]`."""
+    """Quick to send to Stan: patient i's nodes are set `own[i]` @ `scale[i]` + `shift[i]`."""
 
     sets: Nodes
     own: NDArray

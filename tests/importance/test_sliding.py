@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import norm
 
 from lfo_core.engine.build import Program
-from lfo_core.engine.run import sample
+from lfo_core.engine.run import nuts
 from lfo_core.importance.sliding import advance
 from lfo_core.weighted import log_mean_exp
 from tests.trials import shared
@@ -58,8 +58,8 @@ def test_the_published_lake_huron_score():
     executable = Program(Path(__file__).with_name("autoregression.stan").read_text()).executable()
 
     def refit(n):
-        draws = sample(executable, {"n": n, "level": level[:n]}, seed=n, adapt_delta=0.99)
-        return [np.concatenate(draws[name]) for name in ("intercept", "ar", "sigma")]
+        chains = nuts(executable, {"n": n, "level": level[:n]}, seed=n, adapt_delta=0.99)
+        return [np.concatenate([c[name] for c in chains]) for name in ("intercept", "ar", "sigma")]
 
     def log_lik(draws):
         intercept, ar, sigma = draws

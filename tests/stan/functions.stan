@@ -6,6 +6,8 @@ functions {
 #include functions/measurement.stan
 #include functions/hazards.stan
 #include functions/whitening.stan
+#include functions/ridges.stan
+#include functions/printing.stan
 #include functions/simulation.stan
 }
 data {
@@ -55,7 +57,10 @@ generated quantities {
   array[2, 2] real rest = without_first(gram(inverse_triangle(covariance_root)));
   matrix[1, 9] factor = precision_factors(precision, 2, {{1.0, 0, 0}, {0, 4.0, 0}, {0, 0, 0.25}});
   matrix[1, 3] solved = back_solve(factor, forward_solve(factor, [[1, 2, 3]]));
-  vector[2] skew = [skewed([[0.75]], [[0.5]])[1, 1], log_skew_stretch([[0.75]], [[0.5]])]';
+  matrix[1, 2] mapped = affine([[10, 20]], [[1, 2, 3, 4]], [[1, -2]]);
+  matrix[1, 2] ridge = bent([[0.75, -2.4]], [[1.25, 2.6]], [[0.5, 0, 2, 0.1]], [[0, 0, 0.4, 0]]);
+  vector[1] stretch = log_bent_stretch([[0.75, -2.4]], [[1.25, 2.6]], [[0.5, 0.1]], [[0.4, 0]]);
+  vector[4] printed = to_vector(printable([[-1.234567, -1e300], [98765.432, 0]])) / 1e8;
   vector[4000] noise;
   for (j in 1 : 4000) {
     noise[j] = even_t_rng(j <= 2000 ? 2 : 6);

@@ -8,7 +8,7 @@ from scipy.stats import kstest, norm, t
 
 from lfo_core.checks.event_statistics import deaths_by_day
 from lfo_core.engine.build import assemble
-from lfo_core.engine.run import generate
+from lfo_core.engine.run import from_printable, generate
 from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.model.curves import CURVES
 from lfo_core.snapshot.recist import is_progression
@@ -17,8 +17,8 @@ from tests.checks.by_hand import by_hand
 SIZES = {
     "curve": 4, "others": 3, "growth": 1, "sums": 3, "log_sums": 2, "measured": 2, "bounded": 4,
     "bounded_t": 12, "weibull": 2, "steps": 3, "hazards": 2, "events": 2, "days": 7, "latent": 3,
-    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "skew": 2, "noise": 4000,
-    "progressed": 500,
+    "covariance_root": 9, "rest": 4, "factor": 9, "solved": 3, "mapped": 2, "ridge": 2,
+    "stretch": 1, "printed": 4, "noise": 4000, "progressed": 500,
 }  # fmt: skip
 PRECISION = np.array([[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]])
 RNG = np.random.default_rng(1)
@@ -120,9 +120,17 @@ def test_whitening_agrees_with_linear_algebra(stan):
     assert stan["solved"] == pytest.approx(np.linalg.solve(total, [1, 2, 3]))
 
 
-def test_skew_and_its_jacobian(stan):
-    # sqrt(1 + 0.75^2) = 1.25, so the slope is 1 + 0.5 * 0.75 / 1.25.
-    assert stan["skew"] == pytest.approx([0.75 + 0.5 * (1.25 - 1.3545), log(1.3)])
+def test_a_ridge_and_its_jacobian(stan):
+    assert list(stan["mapped"]) == [10 + 1 - 4, 20 + 3 - 8]
+    first, second = 1.25 - 1.3545, 2.6 - 1.3545
+    expected = [0.75 + 0.5 * first, np.exp(0.3) * (-2.4 + 0.1 * second) + 2 * first]
+    assert stan["ridge"] == pytest.approx(expected)
+    assert stan["stretch"] == pytest.approx(log(1 + 0.5 * 0.6) + 0.3 + log(1 - 0.1 * 2.4 / 2.6))
+
+
+def test_printed_numbers_come_back_by_column(stan):
+    expected = [-1.234567, 98765.432, -1e10, 0]
+    assert from_printable(1e8 * stan["printed"]) == pytest.approx(expected, rel=1e-6)
 
 
 def test_simulated_scans_are_read_by_the_same_rule_as_real_ones(stan):

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from lfo_core.engine.build import program
+from lfo_core.engine.run import nuts, static_hmc
+from lfo_core.fit import sampling
+from lfo_core.fit.coordinates import Coordinates
+from lfo_core.study import Sampler
+
+PARAMETERS = ("theta_z", "baseline_z", "curve_z")
+
+
+@pytest.fixture(scope="module")
+def stan(small):
+    fit, first = small.fit, Coordinates.first(small.now, small.fit.population, 5)
+    coordinates = first.learnt_from(fit.theta, np.random.default_rng(1))
+    return program("fit", fit.population.curve).executable(), fit.data | coordinates.data(), first
+
+
+def test_nuts_without_ridges_finds_the_same_posterior(small, stan):
+    executable, data, _ = stan
+    ridges = [name for name in data if "ridge" in name or name.startswith("baseline_")]
+    plain = {name: data[name] for name in data if name not in ridges} | {"has_ridges": 0}
+    (chain,) = nuts(executable, plain, seed=1, chains=1, iter_warmup=150, iter_sampling=1500)
+    theirs, ours = chain["theta_draw"], small.fit.theta
+    assert np.abs((ours.mean(axis=0) - theirs.mean(axis=0)) / ours.std(axis=0)).max() < 0.25
+    assert ours.std(axis=0) == pytest.approx(theirs.std(axis=0), rel=0.15)
+
+
+def test_a_step_that_is_too_long_shows_as_divergences(stan):
+    executable, data, _ = stan
+    (warm,) = nuts(executable, data, seed=1, chains=1, iter_warmup=30, iter_sampling=1)
+    start = {name: warm[name][-1] for name in PARAMETERS}
+    safe, wild = (static_hmc(executable, data, start, 30, step, 6, 1) for step in (0.1, 2))
+    assert not safe["divergent"].any()
+    assert wild["divergent"].mean() > 0.5
+
+
+@pytest.mark.parametrize(("max_attempts", "divergences"), [(1, 1), (2, 0)])
+def test_a_divergence_in_one_chain_discards_them_all_or_is_reported(
+    small, stan, monkeypatch, max_attempts, divergences
+):
+    steps = []
+
+    def third_run_diverges(executable, data, start, n_draws, step, *rest):
+        steps.append(step)
+        chain = static_hmc(executable, data, start, n_draws, step, *rest)
+        return chain | {"divergent": (np.arange(n_draws) == 0) & (len(steps) == 3)}
+
+    monkeypatch.setattr(sampling, "static_hmc", third_run_diverges)
+    settings = Sampler(chains=3, draws_per_chain=20, max_attempts=max_attempts)
+    sampled = sampling.sample_posterior(stan[0], small.fit.data, stan[2], settings, 1)
+    assert sampled.diagnostics.divergences == divergences
+    assert sampled.effects.shape == (60, 60, 3)
+    assert len(steps) == (4 if divergences else 6)
+    assert (max(steps[-3:]) < 0.7 * steps[1]) == (not divergences)
