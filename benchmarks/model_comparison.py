@@ -3,18 +3,16 @@
 """
 
 import argparse
-from datetime import date, timedelta
 from pathlib import Path
 
 import pandas as pd
 from distributed import get_task_stream
 
-from benchmarks.reference_trial import reference_trial
+from benchmarks.reference_trial import CUTOFFS, reference_trial
 from benchmarks.scoring import back_test, with_settings
 from lfo_core.pipeline.cluster import dask_client
 from lfo_core.scores.comparison import comparisons, stacking
 
-CUTOFFS = [date(2022, 9, 30) + timedelta(90 * number) for number in range(8)]
 SHOWN = ["versus", "horizon_days", "cohort", "component", "elpd_diff", "se_diff", "mcse_diff"]
 
 
