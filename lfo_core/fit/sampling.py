@@ -26,6 +26,9 @@ _START_RADIUS = 1.5
 # A third of an orbit, taken to its end, gives nearly independent draws. NUTS goes half way round to
 # pick a point on the way, which costs twice the gradients per effective draw here.
 _PATH_LENGTH = 2.1
+# Where few patients leave the population vague, some parameters only drift, and longer paths carry
+# them further per gradient. Half an orbit, in between, would only flip the signs of the others.
+_LONG_PATH_LENGTH = 4.5
 # A few SDs out, a fast-growing tumour's hazard is a wall that warm-up rarely meets. A step size
 # tuned to the bulk diverges there, so it is capped.
 _LARGEST_STEP = 0.16
@@ -77,9 +80,10 @@ def sample_posterior(
             if is_last or not diagnostics.problems:
                 break
             room = _MOST_GROWTH * settings.draws_per_chain - n_draws
+            gain = sampler.lengthen_paths() if diagnostics.ess_bulk.min() < MIN_BULK_ESS else 1
             if room and diagnostics.rhat.max() < _HOPELESS_RHAT:
-                growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 2.5)
-                n_draws += min(int(n_draws * (growth - 1)), room)
+                growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 5)
+                n_draws += min(int(n_draws * (growth - 1) / gain), room)
                 continue
         sampler.learn_from(chains)
         chains, step = [], max(step * _STEP_FACTOR, _SMALLEST_STEP)
@@ -117,6 +121,12 @@ class _Sampler:
     data: StanData
     rng: np.random.Generator
     coordinates: Coordinates
+    path_length: float = _PATH_LENGTH
+
+    def lengthen_paths(self) -> float:
+        """Returns how many times as long they have become."""
+        before, self.path_length = self.path_length, _LONG_PATH_LENGTH
+        return self.path_length / before
 
     def learn_from(self, chains: list[Chain]) -> None:
         theta = np.concatenate([chain["theta_draw"] for chain in chains])
@@ -148,7 +158,7 @@ class _Sampler:
         for chain in chains:
             start = {name: chain[name][-1] for name in _PARAMETERS}
             more = static_hmc(
-                self.executable, data, start, n_draws, step, _PATH_LENGTH, self._seed()
+                self.executable, data, start, n_draws, step, self.path_length, self._seed()
             )
             run.append(more | {name: more[name][-1:].copy() for name in _PARAMETERS})
             if give_up and more["divergent"].any():
