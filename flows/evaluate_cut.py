@@ -11,7 +11,7 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
-from flows.guards import QuietFailures, Watchdog
+from flows.guards import QuietFailures
 from flows.settings import Settings, read_settings
 from flows.workers import workers_for_run
 from lfo_core.errors import InputError
@@ -22,6 +22,7 @@ from lfo_core.exchange.limits import Limits
 from lfo_core.exchange.publish import publish
 from lfo_core.pipeline.cutoffs import back_test_cutoffs
 from lfo_core.pipeline.evaluate import evaluate_on
+from lfo_core.pipeline.watchdog import Watchdog
 from lfo_core.report.summary import markdown_summary
 from lfo_core.results.files import result_files
 from lfo_core.results.result import Result
@@ -29,6 +30,7 @@ from lfo_core.results.schema import REPORT
 from lfo_core.store.base import Store
 from lfo_core.store.location import open_store
 
+_MINUTES_WITHOUT_WORKERS = 15
 # Prefect must neither hash patient records nor keep a copy of them.
 _task = partial(task, cache_policy=NO_CACHE, persist_result=False)
 
@@ -65,7 +67,7 @@ def evaluate(settings: Settings, store: Store, attempt: Attempt) -> Result:
         n_fits = len(cut.study.models) * (len(back_test_cutoffs(cut)) + 1)
         with workers_for_run(settings, n_fits) as client:
             client.register_plugin(QuietFailures())
-            watch = Watchdog(client, settings.max_hours)
+            watch = Watchdog(client, _MINUTES_WITHOUT_WORKERS, settings.max_hours)
             return evaluate_on(client, cut, store, on_fit=_log_fit, watch=watch)
 
 

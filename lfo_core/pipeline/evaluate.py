@@ -16,6 +16,7 @@ from lfo_core.pipeline.cluster import dask_client
 from lfo_core.pipeline.cutoffs import back_test_cutoffs, checked_cutoffs
 from lfo_core.pipeline.graph import submit_builds, submit_work
 from lfo_core.pipeline.job import Job
+from lfo_core.pipeline.watchdog import Watchdog
 from lfo_core.records.cut import Cut
 from lfo_core.results.assemble import assemble_result
 from lfo_core.results.result import Result
@@ -56,7 +57,9 @@ def evaluate(
     checked_cutoffs(cut)
     fit_store = open_store(store or default_store(), create=True)
     with dask_client(workers, scheduler) as client:
-        return evaluate_on(client, cut, fit_store, progress=progress)
+        # A local worker that fails to restart is gone for good; another cluster may have a queue.
+        watch = _silent if scheduler else Watchdog(client, minutes_without_workers=2)
+        return evaluate_on(client, cut, fit_store, progress=progress, watch=watch)
 
 
 def evaluate_on(

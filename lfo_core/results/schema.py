@@ -65,7 +65,10 @@ TABLES = {
     "accuracy": Table(
         "accuracy.parquet",
         {"model": TEXT} | _METRIC,
-        {"estimate": NUMBER} | each(COUNT, "n_cutoffs n_forecasts") | _ACCURACY,
+        {"estimate": NUMBER}
+        | each(COUNT, "n_cutoffs n_forecasts")
+        | _ACCURACY
+        | {f"{name}_on_shared_cutoffs": NUMBER for name in ("estimate", "se", "lower", "upper")},
     ),
     "accuracy_by_cutoff": Table(
         "accuracy_by_cutoff.parquet", FIT | _METRIC, {"estimate": NUMBER} | _ACCURACY

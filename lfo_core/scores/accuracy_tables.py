@@ -45,11 +45,16 @@ def accuracy_tables(
     counts = pd.DataFrame(np.vstack([np.ones(counts.shape[1]), counts]), columns=counts.columns)
     risks = risks.sort_values(["model", "cutoff", "patient_id"])
     scores: dict[str, list[_Score]] = {name: [] for name in ACCURACY_TABLES}
+    horizons = risks.groupby("cutoff")["horizon_days"].nunique()
+    shared = horizons.index[horizons == risks["horizon_days"].nunique()]
+    on_shared: list[_Score] = []
     for (horizon, endpoint), rows in risks.groupby(["horizon_days", "endpoint"]):
         key, totals = {"horizon_days": horizon, "endpoint": endpoint}, {}
         for (model, metric), windows in _windows(rows, counts).items():
             which = key | {"model": model, "metric": metric}
             totals[model, metric] = _pooled(windows, which)
+            if alike := [window for window in windows if window.risks["cutoff"].iloc[0] in shared]:
+                on_shared.append(_pooled(alike, which))
             scores["accuracy_by_cutoff"] += [
                 _pooled([window], which | {"cutoff": window.risks["cutoff"].iloc[0]})
                 for window in windows
@@ -59,8 +64,16 @@ def accuracy_tables(
         for model, own in rows.groupby("model"):
             scores["calibration"] += _calibration(own, counts, key | {"model": model})
     tables = {name: _table(found, band) for name, found in scores.items()}
+    tables["accuracy"] = _beside(tables["accuracy"], on_shared, band)
     tables["calibration"] = tables["calibration"].rename(columns={"estimate": "observed"})
     return tables | {"accuracy_comparison": _judged(tables["accuracy_comparison"])}
+
+
+def _beside(totals: pd.DataFrame, on_shared: list[_Score], band: float) -> pd.DataFrame:
+    """Horizons can be compared only on the cutoffs that are complete at all of them."""
+    key, values = ["horizon_days", "endpoint", "model", "metric"], ["estimate", *_ERRORS]
+    found = _table(on_shared, band) if on_shared else totals[:0]
+    return totals.join(found.set_index(key)[values].add_suffix("_on_shared_cutoffs"), on=key)
 
 
 def _observed(rows: pd.DataFrame) -> Observed:

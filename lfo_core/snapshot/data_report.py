@@ -72,7 +72,8 @@ def _note_few_events(findings: Findings, cut: Cut, snapshot: Snapshot) -> None:
 
 def _note_unused_columns(findings: Findings, cut: Cut, snapshot: Snapshot) -> None:
     named, covariates = cut.study.named_covariates(), snapshot.covariates
-    unused = [name for name in covariates if name not in {*GROUPS, *named}]
+    used = {*GROUPS, *named, *cut.study.forecasts.subgroups}
+    unused = [name for name in covariates if name not in used]
     dated = [name for name in unused if covariates[name].str.match(_DATE_LIKE).any()]
     rules = {
         "unused_columns": (unused, "columns of patients are not used"),
@@ -91,7 +92,7 @@ def _note_unused_columns(findings: Findings, cut: Cut, snapshot: Snapshot) -> No
         findings.note(
             "missing_covariate",
             covariates.index[covariates[name].isna()].to_series(),
-            f"patients have no {name}; each fit gives them its snapshot's average",
+            f"patients have no {name}; a fit gives them the average, or no pooled effect",
         )
 
 

@@ -108,3 +108,11 @@ def test_models_that_forecast_for_different_patients_are_refused():
     rows = risks([0, 1, 0], 0.3)
     with pytest.raises(InputError, match="different patients"):
         tables(pd.concat([rows.iloc[:2], rows.iloc[4:]]))
+
+
+def test_horizons_are_compared_on_the_cutoffs_that_they_share():
+    longer = risks([1, 0], [0.6, 0.4], days=[30, 180]).assign(horizon_days=180)
+    found = tables(risks([1, 0], [0.9, 0.1]), longer, risks([1, 0], [0.5, 0.5], cutoff=2))
+    brier = of_model(found["accuracy"].query("metric == 'brier'"), "horizon_days")
+    assert list(brier["estimate"]) == pytest.approx([(0.01 + 0.25) / 2, 0.16])
+    assert list(brier["estimate_on_shared_cutoffs"]) == pytest.approx([0.01, 0.16])

@@ -8,7 +8,7 @@ from lfo_core.report.figures.marks import cross_out_failures, draw_models, model
 from lfo_core.report.figures.sheet import Sheet
 from lfo_core.report.figures.svg import as_svg
 from lfo_core.report.figures.ticks import date_ticks, fixed_ticks
-from lfo_core.report.wording import counted, level
+from lfo_core.report.wording import level
 
 _PER_PATIENT = "ELPD per patient (± SE)"
 _METRICS = {"brier": "Brier score (lower is better)", "auc": "AUC (higher is better)"}
@@ -45,24 +45,23 @@ def horizon_figure(elpd: pd.DataFrame) -> Sheet:
 
 @as_svg
 def accuracy_figure(accuracy: pd.DataFrame, band: float) -> Sheet:
-    title = f"Accuracy of each patient's risk against horizon ({level(band)} intervals)"
-    sheet = Sheet(title, accuracy, columns=len(ENDPOINTS), height=1.6, left=0.85, tick_lines=2)
+    title = f"Accuracy on the cutoffs that are complete at every horizon ({level(band)} intervals)"
+    shown = {"y": "estimate", "lower": "lower", "upper": "upper"}
+    accuracy = accuracy.assign(**{a: accuracy[f"{b}_on_shared_cutoffs"] for a, b in shown.items()})
+    sheet = Sheet(title, accuracy, columns=len(ENDPOINTS), height=1.6, left=0.85)
     for metric, label in _METRICS.items():
         for endpoint, rows in accuracy[accuracy["metric"] == metric].groupby("endpoint"):
             axes = sheet.panel(_EVENT[endpoint], "Days ahead", label)
-            cutoffs = rows.groupby("horizon_days")["n_cutoffs"].max()
-            rows = rows.assign(x=cutoffs.index.get_indexer(rows["horizon_days"]))
-            # A line would invite comparing horizons that rest on different cutoffs.
-            joined, gap = cutoffs.nunique() == 1, 0.4 / rows["model"].nunique()
-            sheet.key |= draw_models(axes, rows.assign(y=rows["estimate"]), gap, joined)
-            ticks = [f"{days}\n({counted(n, 'cutoff')})" for days, n in cutoffs.items()]
-            fixed_ticks(axes.xaxis, range(len(ticks)), ticks)
+            place, ticks = rows["horizon_days"].factorize(sort=True)
+            rows = rows.assign(x=place)
+            sheet.key |= draw_models(axes, rows, gap=0.4 / rows["model"].nunique())
+            fixed_ticks(axes.xaxis, range(len(ticks)), list(map(str, ticks)))
             axes.set_xlim(-0.5, len(ticks) - 0.5)
             if metric == "auc":
                 sheet.key["Coin toss"] = axes.axhline(0.5, color="black", lw=0.8, ls=":")
             else:
                 axes.set_ylim(bottom=0)
-            for empty in set(rows["x"]) - set(rows.dropna(subset="estimate")["x"]):
+            for empty in set(rows["x"]) - set(rows.dropna(subset="y")["x"]):
                 place = axes.get_xaxis_transform()
                 axes.text(empty, 0.7, "no estimate", ha="center", transform=place)
         sheet.new_row()
