@@ -23,7 +23,7 @@ _BATCH_CELLS = 2**20
 # With more patients than this, Stan's vectors fall out of the processor's cache.
 _MOST_PATIENTS = 400
 # With fewer patients than this, Stan spends longer making its vectors than computing on them.
-_FULL_VECTOR = 64
+_FULL_VECTOR = 128
 # Each copy of a patient repeats the work that depends on theta alone, which costs a few nodes.
 _FEWEST_NODES = 24
 # Far in the tails the density is zero for every purpose. Stan prints nothing under ten times this.

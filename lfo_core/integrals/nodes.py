@@ -10,6 +10,7 @@ Arrays are patients by nodes by effects. Nothing here knows a model.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,9 @@ LogTarget = Callable[[NDArray, NodeSets], NDArray]
 class Proposal:
     mean: NDArray
     covariance: NDArray
+
+    def of(self, which: NDArray) -> "Proposal":
+        return Proposal(self.mean[which], self.covariance[which])
 
     def explore(
         self, which: NDArray, n_points: int, log_target: LogTarget, rng: np.random.Generator
@@ -122,16 +126,17 @@ def adapted_proposal(
 def place_nodes(
     proposal: Proposal, log_target: LogTarget, rng: np.random.Generator, effort: int = 1
 ) -> Nodes:
-    """One randomised rule per patient. `effort`, a power of 2, multiplies points and nodes."""
+    """One randomised rule per patient. `effort` multiplies the nodes."""
     n_patients, n_effects = proposal.mean.shape
     n_nodes = _NODES_PER_EFFECT * n_effects * effort
     nodes = Nodes(np.empty((n_patients, n_nodes, n_effects)), np.empty((n_patients, n_nodes)))
-    pending = np.arange(n_patients)
+    # The pool fixes the level well before the nodes can follow theta, so it grows more slowly.
+    pending, growth = np.arange(n_patients), 2 ** int(log2(effort) / 2)
     for pool_size in _POOL_SIZES:
-        pool, log_density = proposal.explore(pending, pool_size * effort, log_target, rng)
+        pool, log_density = proposal.explore(pending, pool_size * growth, log_target, rng)
         log_ratios = log_density + pool.log_weights
         nodes.points[pending], nodes.log_weights[pending] = thin(pool, log_density, n_nodes, rng)
-        pending = pending[_effective_size(log_ratios) < _ENOUGH_EFFECTIVE * effort]
+        pending = pending[_effective_size(log_ratios) < _ENOUGH_EFFECTIVE * growth]
         if not pending.size:
             break
     return nodes

@@ -12,6 +12,7 @@ from lfo_core.hashing import content_hash, derive_seed
 from lfo_core.integrals.integrand import LOWEST_LOG_DENSITY, Integrand
 from lfo_core.integrals.nodes import LogTarget, Proposal, adapted_proposal, place_nodes
 from lfo_core.integrals.survey import surveyed
+from lfo_core.integrals.thinning import Nodes
 from lfo_core.model.population import Population
 from lfo_core.model.sites import EffectPrior, Sites
 from lfo_core.model.stan_data import history_data
@@ -25,7 +26,9 @@ PROCEDURE_VERSION = 2
 _PLACING_DRAWS = 6
 # A patient is redone with more effort while the error in log m_i, over draws, is above this.
 _TOLERANCE = 0.05
-_EFFORTS = (1, 4, 32)
+_EFFORTS = (1, 3, 10, 32)
+# Nodes are tried on this many draws before they are spent on all.
+_TRIAL_DRAWS = 100
 _REDRAWING_EFFORT = 8
 
 
@@ -73,8 +76,10 @@ def redrawn_effects(
     def compute() -> dict[str, NDArray]:
         rng, everyone = np.random.default_rng(seed), np.arange(len(snapshot.patients))
         integrand = _centred_integrand(snapshot, fit.population, limit_mm, fit.theta, effects, rng)
-        log_target, proposal = _proposal(integrand, everyone, fit.theta, rng)
-        nodes = place_nodes(proposal, log_target, rng, _REDRAWING_EFFORT)
+        log_target = _log_target(integrand, everyone, fit.theta, rng)
+        nodes = place_nodes(
+            _proposal(integrand, fit.theta, rng), log_target, rng, _REDRAWING_EFFORT
+        )
         return {"effects": integrand.draw_effects(nodes, fit.theta, seed).astype(np.float32)}
 
     return load_or_compute(store, f"{fit.key}/effects_{key}.npz", compute)[0]["effects"]
@@ -93,12 +98,17 @@ def integrate(
     pending = np.arange(len(snapshot.patients))
     integrand = _centred_integrand(snapshot, population, limit_mm, theta, effects, rng)
     halves = np.empty((2, len(theta), pending.size))
+    proposal, few = _proposal(integrand, theta, rng), theta[:: -(-len(theta) // _TRIAL_DRAWS)]
     for effort in _EFFORTS:
-        log_target, proposal = _proposal(integrand, pending, theta, rng)
-        for half in halves:
-            nodes = place_nodes(proposal, log_target, rng, effort)
-            half[:, pending] = integrand.log_integrals(pending, nodes, theta)
-        pending = pending[Marginals(halves).error[pending] > _TOLERANCE]
+        log_target, own = _log_target(integrand, pending, theta, rng), proposal.of(pending)
+        rules = [place_nodes(own, log_target, rng, effort) for _ in halves]
+        everyone = np.ones(pending.size, dtype=bool)
+        worth_it = _summed(integrand, pending, rules, everyone, few).error <= _TOLERANCE
+        worth_it |= effort == _EFFORTS[-1]
+        if worth_it.any():
+            found = _summed(integrand, pending, rules, worth_it, theta)
+            halves[:, :, pending[worth_it]] = found.halves
+            pending = np.setdiff1d(pending, pending[worth_it][found.error <= _TOLERANCE])
         if not pending.size:
             break
     if not halves.min() > LOWEST_LOG_DENSITY / 2:
@@ -128,9 +138,24 @@ def _centred_integrand(
     return surveyed(first_guess, theta, rng)
 
 
-def _proposal(
+def _log_target(
     integrand: Integrand, patients: NDArray, theta: NDArray, rng: np.random.Generator
-) -> tuple[LogTarget, Proposal]:
-    log_target = integrand.log_target(patients, rng.permutation(theta)[:_PLACING_DRAWS])
-    n_effects = integrand.population.n_effects
-    return log_target, adapted_proposal(patients.size, n_effects, log_target, rng)
+) -> LogTarget:
+    return integrand.log_target(patients, rng.permutation(theta)[:_PLACING_DRAWS])
+
+
+def _proposal(integrand: Integrand, theta: NDArray, rng: np.random.Generator) -> Proposal:
+    everyone = np.arange(len(integrand.snapshot.patients))
+    log_target = _log_target(integrand, everyone, theta, rng)
+    return adapted_proposal(everyone.size, integrand.population.n_effects, log_target, rng)
+
+
+def _summed(
+    integrand: Integrand, patients: NDArray, rules: list[Nodes], which: NDArray, theta: NDArray
+) -> Marginals:
+    """Both rules go to Stan at once, since its work on a short vector is mostly overhead."""
+    both = Nodes(
+        *(np.concatenate([one[which], other[which]]) for one, other in zip(*rules, strict=True))
+    )
+    log_m = integrand.log_integrals(np.tile(patients[which], 2), both, theta)
+    return Marginals(np.stack(np.hsplit(log_m, 2)))
