@@ -67,7 +67,8 @@ def static_hmc(
     """One chain of HMC with paths of about one length, which cmdstanpy does not offer.
 
     Stan marks no divergences here. But the chance of accepting a path is exactly 0 once its energy
-    error passes 745 or is not a number, which is a little stricter than NUTS's limit of 1,000.
+    error passes 745 or is not a number. That is judged at the path's end alone, whereas NUTS
+    holds every step to a limit of 1,000.
     """
     method = (
         f"num_samples={n_draws} adapt engaged=0 algorithm=hmc engine=static int_time={path_length} "

@@ -13,6 +13,7 @@ from lfo_core.report.wording import (
     group_name,
     interval,
     number,
+    outcome,
     percent,
 )
 
@@ -39,8 +40,12 @@ def forecast(row: pd.Series) -> str:
     return interval(row, "predicted", lambda value: _written(row, value))
 
 
-def observed(row: pd.Series, column: str) -> str:
-    return UNFOLLOWED if pd.isna(row[column]) else _written(row, row[column])
+def observed_then(row: pd.Series) -> str:
+    return _written(row, row["observed_then"]) or UNFOLLOWED
+
+
+def observed_later(row: pd.Series) -> str:
+    return outcome(row, "observed_later", lambda value: _written(row, value)) or UNFOLLOWED
 
 
 def group_table(summary: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +57,7 @@ def group_table(summary: pd.DataFrame) -> pd.DataFrame:
             "Estimate": name,
             "Group": group_name(row["group_by"], row["group"]),
             "Patients": row["n_patients"],
-            "Observed so far": observed(row, "observed_then"),
+            "Observed so far": observed_then(row),
             "Forecast": forecast(row),
         }
         for name, row in named(summary.assign(place=places).sort_values("place"))
@@ -77,7 +82,7 @@ def back_test_table(summary: pd.DataFrame) -> pd.DataFrame:
     for cutoff, own in chosen.groupby("cutoff"):
         line = {"Cutoff": day(cutoff), "Patients": own["n_patients"].max()}
         for name, row in named(own):
-            line[name] = f"{forecast(row)} → {observed(row, 'observed_later')}"
+            line[name] = f"{forecast(row)} → {observed_later(row)}"
         rows.append(line | {"Fit": fit_status(own["converged"].all())})
     return pd.DataFrame(rows).fillna("")
 

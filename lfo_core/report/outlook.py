@@ -12,6 +12,7 @@ from lfo_core.report.wording import (
     day,
     interval,
     level,
+    outcome,
     shortened,
 )
 from lfo_core.results.result import Result
@@ -111,12 +112,11 @@ def _then(result: Result) -> dict[str, Column]:
     summary = of_fit(result.tables["forecast_summary"], model, cutoff).query("group_by == 'all'")
     said, seen = {}, {}
     for name, row in estimates.named(summary):
-        said[name], seen[name] = estimates.forecast(row), estimates.observed(row, "observed_later")
+        said[name], seen[name] = estimates.forecast(row), estimates.observed_later(row)
     counts = of_fit(result.tables["event_forecast"], model, cutoff)
     for _, row in events.new_events(counts, [(today - cutoff).days]).iterrows():
         said[_to_come(row)] = _count(row)
-        missed = bool(row["observed"] < row["lower"] or row["observed"] > row["upper"])
-        seen[_to_come(row)] = events.whole(row["observed"]) + " (outside)" * missed
+        seen[_to_come(row)] = outcome(row, "observed", events.whole) + _planned(row)
     size = summary["n_patients"].max()
     doubt = "" if summary["converged"].all() else f", {NOT_CONVERGED}"
     return {
@@ -130,5 +130,9 @@ def _to_come(row: pd.Series) -> str:
 
 
 def _count(row: pd.Series) -> str:
-    planned = f" in {row['n_patients']} planned" if row["covers"] == "planned" else ""
-    return interval(row, "median", events.whole) + planned
+    return interval(row, "median", events.whole) + _planned(row)
+
+
+def _planned(row: pd.Series) -> str:
+    """Such a count covers more patients than its column's heading names."""
+    return f" in {row['n_patients']} planned" if row["covers"] == "planned" else ""

@@ -34,7 +34,7 @@ def status_table(status: pd.DataFrame) -> pd.DataFrame:
         {
             "Model": model,
             "Days ahead": horizon,
-            "Alive today": len(rows),
+            "Survivors": len(rows),
             **{name: number(rows[f"p_{name.lower()}"].sum()) for name in CLASSES},
             f"Extrapolated {EXTRAPOLATED}": rows["extrapolated"].sum(),
             "Fit": fit_status(rows["converged"].all()),

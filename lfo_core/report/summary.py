@@ -19,7 +19,7 @@ def scope(result: Result) -> list[str]:
         return []
     return [
         f"Scores, forecasts and curves are for the trial {result.study.target_trial} alone. "
-        "Every trial trains the models, and is in the counts of patients and events."
+        "Every trial trains the models, and is counted in the table of fits and the data findings."
     ]
 
 

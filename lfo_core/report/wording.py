@@ -59,6 +59,13 @@ def ordinal(count: int) -> str:
     return f"{count}{ending}"
 
 
+def outcome(row: pd.Series, observed: str, write: Callable[[Any], str]) -> str:
+    """What was observed, marked if it is outside its forecast's interval by enough to show."""
+    value, lower, upper = row[[observed, "lower", "upper"]]
+    outside = (value < lower or value > upper) and write(value) not in map(write, (lower, upper))
+    return write(value) + " (outside)" * bool(outside)
+
+
 def interval(row: pd.Series, middle: str, write: Callable[[Any], str]) -> str:
     """A value with its interval, marked if it is an extrapolation."""
     value, lower, upper = (write(row[column]) for column in (middle, "lower", "upper"))

@@ -6,6 +6,7 @@ import pandas as pd
 
 from lfo_core.report.cautions import cautions
 from lfo_core.report.checks import near_misses
+from lfo_core.report.estimates import back_test_table
 from lfo_core.report.outlook import outlook_lines, outlook_table, target_lines
 from lfo_core.report.selection import shown_cutoffs
 from tests.report.by_hand import THEN, TODAY, result, rows
@@ -37,6 +38,38 @@ def test_then_and_now_stand_side_by_side_and_count_only_further_events():
         ["Further deaths", "15 (10 to 21)", "9 (outside)", "18 (11 to 24); 22 so far"],
     ]
     assert table.columns[1].startswith("Back-test from 2024-12-30")
+
+
+def test_an_estimate_outside_its_interval_is_marked_as_a_count_is():
+    summary = rows(
+        "forecast_summary",
+        cutoff=[THEN] * 3 + [TODAY] * 3,
+        statistic=["median", "landmark", "rate"] * 2,
+        day=365,
+        predicted=[300, 0.3, 0.5] * 2,
+        lower=[250, 0.3, 0.4] * 2,
+        upper=[350, 0.3, 0.6] * 2,
+        observed_later=[math.inf, 0.301, 0.3, None, None, None],
+    )
+    seen = outlook_table(result(forecast_summary=summary)).iloc[:, 2]
+    assert list(seen) == ["not reached (outside)", "30%", "30% (outside)"]
+    past = back_test_table(summary[summary["cutoff"] == THEN])
+    assert past.loc[0, "Response rate"] == "50% (40% to 60%) → 30% (outside)"
+
+
+def test_a_count_that_includes_later_patients_says_so_where_it_is_observed_too():
+    summary = pd.concat([median(THEN, predicted=1.0), median(TODAY, predicted=1.0)])
+    counts = rows(
+        "event_forecast",
+        cutoff=[THEN, THEN, TODAY, TODAY],
+        date=[THEN, TODAY, TODAY, LATER],
+        upper=9,
+        observed=[0, 7, 7, None],
+        covers="planned",
+        n_patients=200,
+    )
+    table = outlook_table(result(forecast_summary=summary, event_forecast=counts))
+    assert table.iloc[-1, 2] == "7 in 200 planned"
 
 
 def test_plain_text_explains_its_dagger_and_owns_up_to_a_failed_fit():

@@ -53,6 +53,13 @@ def test_empty_tables_of_a_blinded_study_of_another_marker_still_make_both_pages
     assert "no survivor" in files["patients/report.html"].decode()
 
 
+def test_the_page_says_whom_its_counts_cover():
+    status = rows("status", horizon_days=90, p_death=0.5)
+    page = report_files(result({"target_trial": "A"}, status=status))["report.html"].decode()
+    assert "Every trial trains the models, and is counted in the table of fits" in page
+    assert "is counted whether or not the trial still follows them" in page
+
+
 def test_forecasts_as_issued_are_labelled_and_set_apart_from_back_tests():
     issued = {"cutoff": THEN, "model": "old", "issued_id": "first"}
     counts = {"date": [THEN, TODAY], "median": [9, 20], "lower": [9, 15], "upper": [9, 26]}
