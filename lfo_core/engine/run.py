@@ -23,6 +23,8 @@ from lfo_core.hashing import to_json
 TIMEOUT_SECONDS = 12 * 3600
 # If this process is killed, CmdStan dies of its next line of progress.
 _REFRESH = 10
+# As in NUTS by default.
+_MOST_STEPS = 1023
 _OUTPUT = "output.csv"
 
 # cmdstanpy logs every chain, and warns of divergences in runs that are only for tuning.
@@ -70,6 +72,7 @@ def static_hmc(
     error passes 745 or is not a number. That is judged at the path's end alone, whereas NUTS
     holds every step to a limit of 1,000.
     """
+    path_length = min(path_length, _MOST_STEPS * step)
     method = (
         f"num_samples={n_draws} adapt engaged=0 algorithm=hmc engine=static int_time={path_length} "
         f"metric=unit_e stepsize={step} stepsize_jitter=0.1 init=start.json"

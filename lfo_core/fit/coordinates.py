@@ -41,7 +41,10 @@ class Coordinates:
         """`theta` is draws by parameters."""
         trust = len(theta) / (len(theta) + _SHRINKAGE_DRAWS)
         centre, covariance = theta.mean(axis=0), np.cov(theta, rowvar=False)
-        covariance = trust * covariance + (1 - trust) * np.diag(np.diag(covariance) + 1e-6)
+        # Keeps a stuck chain's scale above 0, and within even the tightest prior.
+        prior_sd = self.integrand.population.prior_data()["prior_sd"]
+        floor = 1e-6 * np.minimum(1, prior_sd / _FIRST_SCALE) ** 2
+        covariance = trust * covariance + (1 - trust) * np.diag(np.diag(covariance) + floor)
         integrand = surveyed(self.integrand, theta, rng)
         return Coordinates(centre, np.linalg.cholesky(covariance), integrand)
 

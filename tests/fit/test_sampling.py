@@ -5,6 +5,8 @@ from lfo_core.engine.build import program
 from lfo_core.engine.run import nuts, static_hmc
 from lfo_core.fit import sampling
 from lfo_core.fit.coordinates import Coordinates
+from lfo_core.model.population import learn_population
+from lfo_core.model.spec import ModelSpec
 from lfo_core.study import Sampler
 
 PARAMETERS = ("theta_z", "baseline_z", "curve_z")
@@ -54,3 +56,11 @@ def test_a_divergence_in_one_chain_discards_them_all_or_is_reported(
     assert sampled.effects.shape == (60, 60, 3)
     assert len(steps) == (4 if divergences else 6)
     assert (max(steps[-3:]) < 0.7 * steps[1]) == (not divergences)
+
+
+def test_a_prior_that_all_but_fixes_a_parameter_does_not_shorten_the_steps(small):
+    spec = ModelSpec(error_sd={"median": 0.12, "log_sd": 1e-6})
+    population = learn_population(spec, small.now.covariates, small.cut.study)
+    draws, first = population.prior_draws(50, 1), Coordinates.first(small.now, population, 5)
+    scale = first.learnt_from(draws, np.random.default_rng(1)).theta_scale
+    assert np.linalg.norm(scale[population.names.index("error_sd")]) == pytest.approx(1e-6, rel=0.3)
