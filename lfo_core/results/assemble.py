@@ -37,7 +37,6 @@ def assemble_result(cut: Cut, rows: dict[str, pd.DataFrame], cmdstan_version: st
         scored["elpd_pointwise"] = from_fits("elpd_pointwise")
     if "risks" in rows:
         scored |= {name: rows[name] for name in ("risks", *ACCURACY_TABLES)}
-    findings = pd.DataFrame(data_report(cut))
     tables = {
         **{name: table.empty() for name, table in TABLES.items()},
         **scored,
@@ -51,10 +50,7 @@ def assemble_result(cut: Cut, rows: dict[str, pd.DataFrame], cmdstan_version: st
         **{name: from_fits(name) for name in CHECK_TABLES if name in rows},
         "snapshots": rows["snapshots"],
         "checks": flag_tail_areas(from_fits("checks")),
-        "findings": findings.assign(line=findings.index + 1),
-        "patient_findings": findings.explode("patients")
-        .rename(columns={"patients": "patient_id"})
-        .dropna(),
+        **finding_tables(cut),
     }
     now = datetime.now(UTC)
     result_id = f"{cut.data_cutoff}_{now:%Y%m%dT%H%M%SZ}_{secrets.token_hex(3)}"
@@ -83,6 +79,16 @@ def score_tables(scores: Scores) -> dict[str, pd.DataFrame]:
     }
     pairs = comparisons(scores)
     return tables | ({"comparison": pd.concat(pairs)} if pairs else {})
+
+
+def finding_tables(cut: Cut) -> dict[str, pd.DataFrame]:
+    findings = pd.DataFrame(data_report(cut))
+    named = findings.explode("patients").rename(columns={"patients": "patient_id"}).dropna()
+    return {
+        "findings": findings.assign(line=findings.index + 1),
+        # Several findings can be of one kind, such as one for each covariate with gaps.
+        "patient_findings": named.drop_duplicates(["kind", "patient_id"]),
+    }
 
 
 def _fingerprint(cut: Cut) -> str:
