@@ -37,6 +37,13 @@ def _forecast_problems(covariates: pd.DataFrame, study: Study) -> Iterator[str]:
     elif study.enrolment.planned_total and trial.nunique() > 1:
         yield "enrolment: with several trials, say with target_trial which one the plan is for"
     yield from (f"forecasts.subgroups: {each}" for each in subgroup_problems(covariates, study))
+    most = max(len(covariates), study.enrolment.planned_total or 0)
+    for endpoint, targets in study.forecasts.target_events.items():
+        if max(targets) > most:
+            yield (
+                f"forecasts.target_events.{endpoint}: {most} patients cannot have {max(targets)} "
+                "events; lower it, or state the trial's final size as enrolment.planned_total"
+            )
 
 
 def _target_problems(snapshot: Snapshot, study: Study) -> Iterator[str]:

@@ -62,11 +62,22 @@ PATIENTS = {
             "not a column of num",
         ),
         ({"enrolment": {"planned_total": 20}}, "say with target_trial which one"),
+        ({"forecasts": {"target_events": {"os": [5, 14]}}}, "os: 13 patients cannot have 14"),
+        (
+            {"forecasts": {"target_events": {"pfs": [8]}}, "target_trial": "x"},
+            "target_events.pfs: 7 patients cannot have 8",
+        ),
     ],
 )
 def test_what_cannot_be_forecast_is_refused_before_sampling(settings, message):
     with pytest.raises(InputError, match=re.escape(message)):
         check_suitability(trial(PATIENTS, **settings))
+
+
+@pytest.mark.parametrize(("planned", "target"), [(None, 7), (5, 7), (20, 20)])
+def test_a_target_may_count_every_patient_enrolled_or_planned(planned, target):
+    forecasts, enrolment = {"target_events": {"os": [target]}}, {"planned_total": planned}
+    check_suitability(trial(PATIENTS, target_trial="x", forecasts=forecasts, enrolment=enrolment))
 
 
 def test_a_subgroup_is_spelt_as_loosely_as_a_column():
