@@ -19,3 +19,7 @@ class ClusterError(OSError):
 
 class StoreError(OSError):
     """A store could not be reached, or holds something damaged. Commands exit with status 1."""
+
+
+class StoreUnreachable(StoreError):
+    """A request failed, which says nothing about what the store holds."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from lfo_core.errors import StoreUnreachable
 from lfo_core.exchange import layout
 from lfo_core.exchange.latest import DAMAGE, Summary, sound_manifests, summary
 from lfo_core.forecasts.as_issued import NEEDED_TABLES, as_issued
@@ -35,6 +36,9 @@ def with_forecasts_as_issued(result: Result, cut: Cut, store: Store, study: str)
                 continue
             try:
                 tables, band = _laid_over(version, result, cut, store, study)
+            except StoreUnreachable:
+                # A result is for ever, so it is better tried again than published with a gap.
+                raise
             except DAMAGE as error:
                 # Its message could quote records.
                 listing.append(_line(version, f"{_DAMAGED} ({type(error).__name__})"))

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from lfo_core.fit.refit import Fit
 from lfo_core.forecasts.draws import band_of
 from lfo_core.forecasts.enrolment import first_enrolled, future_patients
+from lfo_core.forecasts.follow_up import is_lost
 from lfo_core.forecasts.histories import Forecast
 from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes
 from lfo_core.snapshot.clocks import Snapshot
@@ -119,6 +120,7 @@ def event_tables(
             "date": _dates(cutoff, days),
             **dict(zip(_BOUNDS, bounds, strict=True)),
             **observed_counts(real_days, days, days_left, study),
+            **_losses(fit, now, ahead, today, days, days_left, study),
             "share_extrapolated": share[days],
         }
         counts.append(pd.DataFrame(labels | columns))
@@ -126,6 +128,26 @@ def event_tables(
     return {
         name: rows.assign(extrapolated=rows["share_extrapolated"] > _MOST_EXTRAPOLATED)
         for name, rows in tables.items()
+    }
+
+
+def _losses(
+    fit: Fit,
+    now: Snapshot,
+    ahead: Forecast,
+    today: Snapshot,
+    days: NDArray,
+    days_left: int,
+    study: Study,
+) -> dict[str, NDArray]:
+    """Of the patients of `now`. A count also falls short when they leave the trial."""
+    days_ago, last_seen = now.patients["cutoff_day"], ahead.followed.follow_up_day
+    lost = last_seen < ahead.uncensored.follow_up_day
+    counts = counts_by_day(np.where(lost, last_seen - days_ago.to_numpy(), np.inf), days[-1])
+    real = (today.patients["follow_up_day"][is_lost(today)] - days_ago).dropna()
+    return {
+        "lost_upper": band_of(counts, fit.weights, study.band)[2],
+        "lost_observed": observed_counts(np.sort(real), days, days_left, study)["observed"],
     }
 
 

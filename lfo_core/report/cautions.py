@@ -82,7 +82,11 @@ def _missed_counts(result: Result, lead: str) -> Iterator[Caution]:
     for endpoint, missed in (~events.inside(windows)).groupby(windows["endpoint"]):
         if missed.sum() > 1 and missed.mean() > min(3 * (1 - band), 1 - band / 2):
             text = f"{lead}'s {level(band)} intervals missed the number of {EVENT[endpoint]}s"
-            yield Caution("events", f"{text} in {missed.sum()} of {len(missed)} back-tests.")
+            text += f" in {missed.sum()} of {len(missed)} back-tests."
+            misses = windows.loc[missed.index[missed]]
+            if short := len(misses.query("observed < lower and lost_observed > lost_upper")):
+                text += f" In {short} of them, more patients were lost to follow-up than forecast."
+            yield Caution("events", text)
 
 
 def _flags(tables: Tables, models: list[str]) -> Iterator[Caution]:

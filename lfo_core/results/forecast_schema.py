@@ -73,7 +73,11 @@ FORECAST_TABLES = {
         | {"extrapolated": FLAG}
         | CONVERGED,
     ),
-    "event_forecast": Table("event_forecast.parquet", _DATED, _COUNTS | CONVERGED),
+    "event_forecast": Table(
+        "event_forecast.parquet",
+        _DATED,
+        _COUNTS | each(COUNT, "lost_upper lost_observed") | CONVERGED,
+    ),
     "event_dates": Table(
         "event_dates.parquet",
         FIT | {"endpoint": TEXT, "target": COUNT},

@@ -10,7 +10,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from lfo_core.errors import PublicInputError, StoreError
+from lfo_core.errors import PublicInputError, StoreError, StoreUnreachable
 from lfo_core.store.base import Change, Entry
 
 # With botocore's backoff, these ride out about half a minute of errors.
@@ -104,4 +104,4 @@ class S3Store:
         except (BotoCoreError, ClientError) as error:
             code = error.response["Error"]["Code"] if isinstance(error, ClientError) else ""
             kinds = {"NoSuchBucket": PublicInputError, "AccessDenied": PermissionError}
-            raise kinds.get(code, StoreError)(f"{self.locate(key)}: {error}") from error
+            raise kinds.get(code, StoreUnreachable)(f"{self.locate(key)}: {error}") from error

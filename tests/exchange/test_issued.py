@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from lfo_core import read_cut, simulate_cut
+from lfo_core.errors import StoreUnreachable
 from lfo_core.exchange.changes import with_provenance
 from lfo_core.exchange.issued import by_standing
 from lfo_core.results.schema import TABLES
@@ -103,6 +104,20 @@ def test_a_damaged_correction_is_listed_and_the_result_before_it_stands(hurried,
     ]
     assert set(result.tables["km_as_issued"]["issued_id"]) == {"second"}
     assert result.changes.since == ("second" if damaged == "manifest.json" else "third")
+
+
+def test_a_failed_request_is_not_taken_for_damage(hurried, store, monkeypatch):
+    published(store, hurried, "first", "2024-02-01")
+    get = type(store).get
+
+    def failing(self, key):
+        if key.endswith("km.parquet"):
+            raise StoreUnreachable(key)
+        return get(self, key)
+
+    monkeypatch.setattr(type(store), "get", failing)
+    with pytest.raises(StoreUnreachable):
+        laid_over(store, hurried, hurried.cut)
 
 
 def test_a_rerun_made_after_a_later_cut_is_not_what_was_issued():

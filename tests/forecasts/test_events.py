@@ -115,3 +115,9 @@ def test_arrivals_have_the_distribution_that_the_plan_implies(pace, arrivals_in_
 def test_nobody_arrives_without_a_plan_or_once_it_is_met_or_has_ended(plan):
     days = arrival_days(np.zeros(3), on(0), Enrolment(**plan), 5, np.random.default_rng(1))
     assert days.shape == (5, 0)
+
+
+def test_losses_that_nothing_foretold_stand_beside_the_forecast(small):
+    counts, _ = deaths(small, controls(stays={}, leaves={"contact": 130}, late={"contact": 400}))
+    assert set(counts["lost_upper"]) == {0}
+    assert list(counts.loc[[29, 30, 365], "lost_observed"]) == [0, 1, 1]
