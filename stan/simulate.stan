@@ -36,6 +36,7 @@ data {
   array[scans_are_given ? n_patients + 1 : 0] int given_start;
   vector<lower=-1>[n_patients] last_printed_day; // of scans
 
+  real<lower=0, upper=1> unmeasured_share; // of random scans that find no non-target progression
   real<lower=0> limit_mm;
   int<lower=0, upper=1> reads_recist;
   real<lower=1> pd_ratio;

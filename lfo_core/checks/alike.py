@@ -1,6 +1,6 @@
 """Put the real records and the replicates on one footing, so that only the model can part them.
 
-A replicate has a baseline on day 0, a size at every scan, and no lag in its follow-up. Real
+A replicate has a baseline on day 0, a size at every progression, and no lag in its follow-up. Real
 records have none of these for sure.
 """
 
@@ -92,20 +92,11 @@ def replicated_trials(
         non_target &= ~_ends_in_target_pd(day, size).reshape(non_target.shape)
     if unmeasured.any() or not footing.has_baseline.all():
         kind = _kinds(history, day, outcomes, non_target)
-        seen = rng.random(day.size) >= unmeasured[kind]
+        # The simulation has already left routine scans unmeasured, before RECIST read them.
+        seen = (kind == _ROUTINE) | (rng.random(day.size) >= unmeasured[kind])
         seen &= footing.has_baseline[patient] | (kind != _BASELINE)
         history, day, size = history[seen], day[seen], size[seen]
     return Trials(outcomes, non_target, history, day, footing.log_size(size))
-
-
-def mistimed_progressions(real: Trials, unmeasured: NDArray) -> NDArray:
-    """For each patient, how much of a progression the replicates may have too early.
-
-    RECIST has read a replicate's sizes before any are taken away, so it never misses a PD as the
-    real trial can. The allowance is half the share of lost sizes, for each target PD.
-    """
-    target_pd = np.isfinite(real.outcomes.progression_day) & ~real.non_target
-    return target_pd[0] * unmeasured[_ROUTINE] / 2
 
 
 def _kinds(history: NDArray, day: NDArray, outcomes: Outcomes, non_target: NDArray) -> NDArray:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from lfo_core.checks import event_statistics as events
 from lfo_core.checks import link_statistics as links
 from lfo_core.checks import size_statistics as sizes
-from lfo_core.checks.alike import Footing, mistimed_progressions, real_trial, replicated_trials
+from lfo_core.checks.alike import Footing, real_trial, replicated_trials
 from lfo_core.checks.trials import Trials
 from lfo_core.checks.verdicts import Name, Verdict, judge_curve, judge_value
 from lfo_core.forecasts.simulation import Histories
@@ -50,8 +50,7 @@ class PredictiveChecks:
         self._real, self._unmeasured = real_trial(now, self._footing)
         self._rng = np.random.default_rng(derive_seed(seed, "unmeasured"))
         covariates = now.covariates[self._footing.judged]
-        mistimed = mistimed_progressions(self._real, self._unmeasured)
-        chosen = _chosen(self._real, covariates, mistimed, study)
+        chosen = _chosen(self._real, covariates, study)
         self._statistics = list(chosen) if len(covariates) else []
         self._batches: dict[str, list[list[NDArray]]] = defaultdict(list)
 
@@ -76,26 +75,24 @@ class PredictiveChecks:
                     yield name, judge_curve(each.x, *rest, each.shown)
 
 
-def _chosen(
-    real: Trials, covariates: pd.DataFrame, mistimed: NDArray, study: Study
-) -> Iterator[Statistic]:
+def _chosen(real: Trials, covariates: pd.DataFrame, study: Study) -> Iterator[Statistic]:
     """The real trial sets the days, widths and units, which are then the same for all."""
     gaps = np.diff(real.day)[real.later - 1]
     width = float(np.quantile(gaps, _LONG_GAP)) if gaps.size else 1.0
     for group_by, label, members in forecast_groups(covariates, study):
-        group, slack = (group_by, label), max(mistimed[members].sum(), _ONE_PATIENT)
+        group = (group_by, label)
         deaths = partial(events.deaths, members=members)
         yield Statistic("deaths", deaths, _ONE_PATIENT, group=group)
         progressions = partial(events.progressions, members=members)
-        yield Statistic("progressions", progressions, slack, group=group)
+        yield Statistic("progressions", progressions, _ONE_PATIENT, group=group)
         if group_by in ALWAYS_SHOWN:
             days = _days_to(real.day[members[real.history]].max(initial=0))
             trajectory = partial(sizes.mean_trajectory, members=members, days=days, width=width)
             yield Statistic("mean_trajectory", trajectory, _ONE_PERCENT, days, group, np.exp)
 
-    days, slack = _days_to(real.outcomes.follow_up_day.max()), max(mistimed.sum(), _ONE_PATIENT)
+    days = _days_to(real.outcomes.follow_up_day.max())
     progressions = partial(events.progressions_by_day, days=days, width=width)
-    yield Statistic("progressions_by_day", progressions, slack, days)
+    yield Statistic("progressions_by_day", progressions, _ONE_PATIENT, days)
     yield Statistic("deaths_by_day", partial(events.deaths_by_day, days=days), _ONE_PATIENT, days)
     yield Statistic("follow_up", partial(events.still_followed, days=days), _ONE_PATIENT, days)
     if gaps.size:

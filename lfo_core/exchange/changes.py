@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from lfo_core.errors import StoreUnreachable
 from lfo_core.exchange import layout
 from lfo_core.exchange.attempts import Attempt
 from lfo_core.exchange.issued import with_forecasts_as_issued
@@ -25,9 +25,13 @@ def with_provenance(result: Result, attempt: Attempt, store: Store) -> Result:
         with_forecasts_as_issued(result, attempt.cut, store, upload.study), upload=origin
     )
     for before in reversed(earlier):
-        # A damaged result must not keep the study from ever publishing another.
-        with suppress(*DAMAGE):
+        try:
             return replace(result, changes=_changes(result, before, store))
+        except StoreUnreachable:
+            raise
+        except DAMAGE:
+            # A damaged result must not keep the study from ever publishing another.
+            continue
     return result
 
 

@@ -68,6 +68,16 @@ def reading_limits_mm(snapshot: Snapshot, limit_mm: float) -> NDArray:
     return limits
 
 
+def unmeasured_share(snapshot: Snapshot) -> float:
+    """A scan with no size cannot show target PD, which is then declared later. Non-target
+    progressions are left out, since a recorded one often has no scan at all.
+    """
+    scans, patients = snapshot.scans, snapshot.patients
+    non_target_day = scans["patient_id"].map(patients["progression_day"][patients["non_target"]])
+    routine = scans[(scans["day"] > 0) & ~scans["is_baseline"] & (scans["day"] != non_target_day)]
+    return float(routine[["sld_mm", "at_least_mm"]].isna().all(axis=1).sum() / max(len(routine), 1))
+
+
 def is_lost(snapshot: Snapshot) -> pd.Series:
     patients = snapshot.patients
     lag = patients["cutoff_day"] - patients["follow_up_day"]

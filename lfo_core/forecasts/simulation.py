@@ -14,6 +14,7 @@ from lfo_core.forecasts.follow_up import (
     each_trial,
     scan_process,
     smallest_reading_mm,
+    unmeasured_share,
 )
 from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.hashing import derive_seed
@@ -142,6 +143,7 @@ def _batches(
 
 def _reading_rules(trial: Snapshot, study: Study) -> StanData:
     return scan_process(trial, study.scan_schedule) | {
+        "unmeasured_share": unmeasured_share(trial),
         "limit_mm": smallest_reading_mm(trial, study.detection_limit_mm),
         "reads_recist": int(study.recist),
         "pd_ratio": 1 + PD_PERCENT / 100,

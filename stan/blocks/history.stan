@@ -78,7 +78,13 @@ if (is_inf(progression)) {
         break;
       }
       int grown = 0;
-      if (!scans_are_given || given_is_measured[first_given + j - stretch - 1] > 0) {
+      int is_measured = 1;
+      if (scans_are_given) {
+        is_measured = given_is_measured[first_given + j - stretch - 1] > 0;
+      } else if (unmeasured_share > 0 && days[j] < event[1]) {
+        is_measured = !bernoulli_rng(unmeasured_share);
+      }
+      if (is_measured) {
         real sld = measured_sld_rng(effect[1] + log_size[j], error_sd, error_df, limit_mm);
         grown = reads_recist && is_target_progression(sld, nadir, pd_ratio, pd_increase_mm);
         nadir = fmin(nadir, sld);

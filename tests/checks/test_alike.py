@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lfo_core import take_snapshot
-from lfo_core.checks.alike import Footing, mistimed_progressions, real_trial, replicated_trials
+from lfo_core.checks.alike import Footing, real_trial, replicated_trials
 from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.forecasts.simulation import Histories, Scans
 from tests.trials import on, trial
@@ -42,10 +42,9 @@ def test_the_real_trial():
     # The first is lost, the second's record lags by 20 days, and the third is dead.
     assert real.outcomes.follow_up_day.tolist() == [[290, 400, 390]]
     assert unmeasured == pytest.approx([0, 2 / 6, 1, 0])
-    assert mistimed_progressions(real, unmeasured) == pytest.approx([0, 0, 1 / 6])
 
 
-def test_replicates_lose_the_same_patients_and_the_same_share_of_each_kind_of_size():
+def test_replicates_lose_the_same_patients_and_the_same_share_of_the_sizes_at_progression():
     now, footing = footing_of()
     unmeasured, rng = real_trial(now, footing)[1], np.random.default_rng(1)
     trials = replicated_trials(replicates(2000), footing, unmeasured, rng)
@@ -53,10 +52,7 @@ def test_replicates_lose_the_same_patients_and_the_same_share_of_each_kind_of_si
     assert trials.outcomes.follow_up_day[0].tolist() == [390, 400, 395]
     assert np.exp(trials.size.min()) == pytest.approx(5)
     seen = np.bincount(trials.history % 3 * 4 + trials.day // 40).reshape(3, 4) / 2000
-    routine = [1, 2 / 3, 2 / 3]
-    assert seen == pytest.approx(
-        np.array([[*routine, 2 / 3], [*routine, 0], [*routine, 1]]), abs=0.04
-    )
+    assert seen.tolist() == [[1, 1, 1, 1], [1, 1, 1, 0], [1, 1, 1, 1]]
 
 
 def test_without_recist_a_patient_with_no_baseline_is_kept_and_has_none_in_a_replicate():

@@ -14,6 +14,7 @@ from lfo_core.forecasts.outcomes import ENDPOINTS, Outcomes
 from lfo_core.model.population import learn_population
 from lfo_core.pipeline.forecast_tasks import curve_rows
 from lfo_core.records.simulate import TRUTH
+from tests.forecasts.by_hand import certain_fit, controls
 from tests.trials import on, theta_of, trial
 
 
@@ -130,3 +131,16 @@ def test_each_trial_keeps_its_own_scan_schedule_and_its_own_losses():
     assert (replayed.progression_day[:, 1::2] == 100).all()
     assert np.nanmin(replayed.progression_day[:, ::2]) == 30
     assert replayed.follow_up_day[:, ::2].mean() < 200
+
+
+def test_scans_go_unmeasured_as_often_as_in_the_trial_and_then_miss_a_progression(small):
+    patients = controls(
+        gaps={"scans": {0: 60, 30: None, 60: 20, 90: (10, "part")}},
+        grew={"scans": {0: 20, 30: (90, "part")}},
+        recorded={"scans": {0: 60, 30: 60}, "progression": 50},
+    )
+    cut = trial(patients, scan_schedule=[{"every_days": 30}])
+    fit = certain_fit(small.fit, np.full((1000, 3), 60))
+    progression = forecast(fit, take_snapshot(cut, on(100)), cut.study, 60).censored.progression_day
+    shares = [(progression[:, 0] == day).mean() for day in (120, 150)]
+    assert shares == pytest.approx([0.6, 0.4 * 0.6], abs=0.05)

@@ -130,12 +130,12 @@ def test_a_check_that_is_far_out_but_not_flagged_is_named():
 
 
 def test_counts_that_keep_missing_are_a_caution():
-    def cautioned(observed):
+    def cautioned(observed, lost=0):
         cutoffs = [THEN - pd.Timedelta(days=100 * n) for n in range(len(observed))]
         ends = [cutoff + pd.Timedelta(days=90) for cutoff in cutoffs]
         counts = rows(
             "event_forecast", cutoff=cutoffs * 2, date=cutoffs + ends, lower=5, upper=9,
-            observed=[0] * len(observed) + observed,
+            observed=[0] * len(observed) + observed, lost_upper=2, lost_observed=lost,
         )  # fmt: skip
         return [
             text for section, text in cautions(result(event_forecast=counts)) if section == "events"
@@ -145,6 +145,7 @@ def test_counts_that_keep_missing_are_a_caution():
     assert cautioned([4, 9, 10]) == [
         "m's 90% intervals missed the number of deaths in 2 of 3 back-tests."
     ]
+    assert "In 1 of them, more patients were lost" in cautioned([4, 9, 10], lost=3)[0]
 
 
 def test_of_22_cutoffs_that_of_six_months_ago_is_shown_first_and_then_both_ends():
