@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from lfo_core import take_snapshot
+from lfo_core.forecasts.histories import forecast
 from lfo_core.model.population import learn_population
-from lfo_core.pipeline.forecast_tasks import look_ahead, risk_rows, yardstick_rows
+from lfo_core.pipeline.forecast_tasks import yardstick_rows
+from lfo_core.scores.at_risk import model_risks
 from lfo_core.snapshot.clocks import scored_part
 from tests.trials import on, trial
 
@@ -94,11 +96,9 @@ def test_a_constant_hazard_gives_everyone_its_risk_however_fast_patients_are_los
         effects=np.tile([np.log(50), -20, -20], (3000, len(now.patients), 1)),
         weights=np.tile([1 / 1500, 0], 1500),
         seed=1,
-        diagnostics=SimpleNamespace(problems=()),
     )
-    fit.of_trial = lambda now, _: (fit, now)
-    ahead = look_ahead(fit, now, 120, cut.study)
-    risk = risk_rows(fit, now, ends, ahead, cut.study).query("endpoint == 'os'")
+    ahead = forecast(fit, now, cut.study, 120)
+    risk = model_risks(now, ends, ahead.uncensored, fit.weights).query("endpoint == 'os'")
     assert set(risk["patient_id"]) == set(OS)
     # Three Monte Carlo errors for the lost patient, of whose draws some 700 reach the cutoff.
     np.testing.assert_allclose(risk["risk"], 1 - np.exp(-90 / 365.25), atol=0.047)
