@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lfo_core.engine.run import from_printable, nuts, static_hmc
+from lfo_core.errors import StanError
 from lfo_core.fit.convergence import MIN_BULK_ESS, Diagnostics, diagnose
 from lfo_core.fit.coordinates import Coordinates
 from lfo_core.model.stan_data import StanData
@@ -60,7 +61,7 @@ def sample_posterior(
     executable: Path, data: StanData, first: Coordinates, settings: Sampler, seed: int
 ) -> Sampled:
     """Divergences start the chains afresh with smaller steps; too few draws extend them."""
-    sampler = _Sampler(executable, data, np.random.default_rng(seed), first)
+    sampler = _Sampler(executable, data, np.random.default_rng(seed), first, first)
     for warmup, draws, depth in _PILOTS:
         pilot = sampler.warm_up(1, iter_warmup=warmup, iter_sampling=draws, max_treedepth=depth)
         sampler.learn_from(pilot)
@@ -120,6 +121,7 @@ class _Sampler:
     executable: Path
     data: StanData
     rng: np.random.Generator
+    first: Coordinates
     coordinates: Coordinates
     path_length: float = _PATH_LENGTH
 
@@ -134,6 +136,16 @@ class _Sampler:
 
     def warm_up(self, n_chains: int, **options: Any) -> list[Chain]:
         """From random points, which Stan draws again until the density there is finite."""
+        try:
+            return self._nuts(n_chains, options)
+        except StanError as error:
+            if "Initialization failed" not in str(error):
+                raise
+        # Coordinates learnt from a lost chain can put some patient in overflow at every start.
+        self.coordinates = self.first
+        return self._nuts(n_chains, options)
+
+    def _nuts(self, n_chains: int, options: dict[str, Any]) -> list[Chain]:
         return nuts(
             self.executable,
             self.data | self.coordinates.data(),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -64,3 +66,13 @@ def test_a_prior_that_all_but_fixes_a_parameter_does_not_shorten_the_steps(small
     draws, first = population.prior_draws(50, 1), Coordinates.first(small.now, population, 5)
     scale = first.learnt_from(draws, np.random.default_rng(1)).theta_scale
     assert np.linalg.norm(scale[population.names.index("error_sd")]) == pytest.approx(1e-6, rel=0.3)
+
+
+def test_coordinates_with_no_finite_start_are_given_up(small, stan, monkeypatch):
+    def overflowing(self, theta, rng):
+        return replace(self, theta_centre=self.theta_centre + 1000)
+
+    monkeypatch.setattr(Coordinates, "learnt_from", overflowing)
+    settings = Sampler(chains=2, draws_per_chain=20, max_attempts=1)
+    sampled = sampling.sample_posterior(stan[0], small.fit.data, stan[2], settings, 1)
+    assert np.abs(sampled.theta).max() < 10
