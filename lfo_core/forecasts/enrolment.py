@@ -11,10 +11,11 @@ from lfo_core.forecasts.outcomes import Outcomes
 from lfo_core.forecasts.settings import Enrolment
 from lfo_core.forecasts.simulation import lost_after, simulate
 from lfo_core.hashing import derive_seed
+from lfo_core.model.stan_data import DAYS_PER_YEAR
 from lfo_core.snapshot.clocks import Snapshot
 from lfo_core.study import Study
 
-_DAYS_PER_MONTH = 365.25 / 12
+_DAYS_PER_MONTH = DAYS_PER_YEAR / 12
 _RECENT_DAYS = 180
 
 

@@ -102,9 +102,9 @@ def integrate(
     for effort in _EFFORTS:
         log_target, own = _log_target(integrand, pending, theta, rng), proposal.of(pending)
         rules = [place_nodes(own, log_target, rng, effort) for _ in halves]
-        everyone = np.ones(pending.size, dtype=bool)
-        worth_it = _summed(integrand, pending, rules, everyone, few).error <= _TOLERANCE
-        worth_it |= effort == _EFFORTS[-1]
+        worth_it = np.ones(pending.size, dtype=bool)
+        if effort < _EFFORTS[-1]:
+            worth_it = _summed(integrand, pending, rules, worth_it, few).error <= _TOLERANCE
         if worth_it.any():
             found = _summed(integrand, pending, rules, worth_it, theta)
             halves[:, :, pending[worth_it]] = found.halves
