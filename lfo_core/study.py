@@ -36,7 +36,7 @@ class ExcludedVisit(Settings):
 
 class Sampler(Settings):
     chains: Annotated[int, Field(ge=2, le=64)] = 4
-    draws_per_chain: Annotated[int, Field(ge=20, le=100_000)] = 500
+    draws_per_chain: Annotated[int, Field(ge=20, le=100_000)] = 250
     kept_draws: Annotated[int, Field(ge=40, le=100_000)] = 1000
     max_attempts: Annotated[int, Field(ge=1, le=12)] = 10
 

@@ -1,6 +1,6 @@
 """Tune Stan's HMC on one posterior, then sample until it converges or the attempts run out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,33 +15,35 @@ from lfo_core.model.stan_data import StanData
 from lfo_core.study import Sampler
 
 # Stored fits are keyed on this. Raise it with any change to tuning, starting values or retries.
-PROCEDURE_VERSION = 2
+PROCEDURE_VERSION = 3
 
 # Short NUTS chains, each in the coordinates learnt from the last: (warm-up, draws, tree depth).
 _PILOTS = ((50, 20, 6), (20, 80, 5))
 # Then one like the real chains. An error in theta's covariance costs more than these draws do.
-_REHEARSAL_DRAWS = 400
+_REHEARSAL_DRAWS = 300
 _WARMUP = 20
 # The rest are in coordinates where the posterior is roughly standard normal.
 _START_RADIUS = 1.5
-# A third of an orbit, taken to its end, gives nearly independent draws. NUTS goes half way round to
-# pick a point on the way, which costs twice the gradients per effective draw here.
-_PATH_LENGTH = 2.1
-# Where few patients leave the population vague, some parameters only drift, and longer paths carry
-# them further per gradient. Half an orbit, in between, would only flip the signs of the others.
-_LONG_PATH_LENGTH = 4.5
+# Just over a quarter of an orbit, taken to its end, gives nearly independent draws. A longer path
+# has a higher bulk ESS, but mixes the spread more slowly, so R-hat passes later. NUTS goes half way
+# round to pick a point on the way, which costs twice the gradients per effective draw here.
+_PATH_LENGTH = 1.95
+# Where few scans leave the population vague, theta drags the patients' effects along, mixes slowly
+# and diverges in its tails. Paths are then this much longer and theta this much slower, which gives
+# the effects time to follow. Half an orbit of theirs, in between, would only flip their signs.
+_SLOWDOWN = 2.35
 # A few SDs out, a fast-growing tumour's hazard is a wall that warm-up rarely meets. A step size
 # tuned to the bulk diverges there, so it is capped.
-_LARGEST_STEP = 0.16
+_LARGEST_STEP = 0.175
 # Fresh chains take steps this much smaller each time, down to a floor that bounds their cost.
 _STEP_FACTOR = 0.6
 _SMALLEST_STEP = 0.012
-# Above this R-hat the chains disagree, and more of the same draws will not mend that.
+# Above this R-hat extended chains disagree, and more of the same draws will not mend that.
 _HOPELESS_RHAT = 1.05
 # An extension aims this far past the ESS needed, which also brings R-hat within its limit.
 _ESS_MARGIN = 1.5
 # Chains never grow to more than this many times their first length.
-_MOST_GROWTH = 10
+_MOST_GROWTH = 20
 _PARAMETERS = ("theta_z", "baseline_z", "curve_z")
 
 Chain = dict[str, NDArray]
@@ -81,13 +83,15 @@ def sample_posterior(
             if is_last or not diagnostics.problems:
                 break
             room = _MOST_GROWTH * settings.draws_per_chain - n_draws
-            gain = sampler.lengthen_paths() if diagnostics.ess_bulk.min() < MIN_BULK_ESS else 1
-            if room and diagnostics.rhat.max() < _HOPELESS_RHAT:
+            gain = sampler.slow_down() if diagnostics.ess_bulk.min() < MIN_BULK_ESS else 1
+            is_short = n_draws == settings.draws_per_chain
+            if room and (is_short or diagnostics.rhat.max() < _HOPELESS_RHAT):
                 growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 5)
                 n_draws += min(int(n_draws * (growth - 1) / gain), room)
                 continue
-        sampler.learn_from(chains)
-        chains, step = [], max(step * _STEP_FACTOR, _SMALLEST_STEP)
+        sampler.learn_from(chains, with_last=True)
+        chains, n_draws = [], settings.draws_per_chain
+        step = max(step * _STEP_FACTOR, _SMALLEST_STEP)
     return Sampled(*_kept(chains, settings.kept_draws, data["n_effects"]), diagnostics, attempt)
 
 
@@ -123,15 +127,18 @@ class _Sampler:
     rng: np.random.Generator
     first: Coordinates
     coordinates: Coordinates
-    path_length: float = _PATH_LENGTH
+    slowdown: float = 1
+    last_draws: list[NDArray] = field(default_factory=list)
 
-    def lengthen_paths(self) -> float:
-        """Returns how many times as long they have become."""
-        before, self.path_length = self.path_length, _LONG_PATH_LENGTH
-        return self.path_length / before
+    def slow_down(self) -> float:
+        """Returns how many times as long paths have become."""
+        change, self.slowdown = _SLOWDOWN / self.slowdown, _SLOWDOWN
+        return change
 
-    def learn_from(self, chains: list[Chain]) -> None:
-        theta = np.concatenate([chain["theta_draw"] for chain in chains])
+    def learn_from(self, chains: list[Chain], with_last: bool = False) -> None:
+        """Chains that gave up early are too short to learn from alone."""
+        own = [chain["theta_draw"] for chain in chains]
+        theta, self.last_draws = np.concatenate(self.last_draws * with_last + own), own
         self.coordinates = self.coordinates.learnt_from(theta, self.rng)
 
     def warm_up(self, n_chains: int, **options: Any) -> list[Chain]:
@@ -167,11 +174,15 @@ class _Sampler:
     ) -> list[Chain]:
         """The next draws of each chain. It may `give_up` after the first that diverges."""
         data, run = self.data | self.coordinates.data(), []
+        data["theta_scale"] = data["theta_scale"] / self.slowdown
         for chain in chains:
             start = {name: chain[name][-1] for name in _PARAMETERS}
+            start["theta_z"] = start["theta_z"] * self.slowdown
+            path_length = _PATH_LENGTH * self.slowdown
             more = static_hmc(
-                self.executable, data, start, n_draws, step, self.path_length, self._seed()
+                self.executable, data, start, n_draws, step, path_length, self._seed()
             )
+            more["theta_z"] = more["theta_z"] / self.slowdown
             run.append(more | {name: more[name][-1:].copy() for name in _PARAMETERS})
             if give_up and more["divergent"].any():
                 break

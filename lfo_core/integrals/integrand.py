@@ -1,8 +1,8 @@
 """The density of patients' records and standardised effects, which Stan alone evaluates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from math import gcd, log2
+from dataclasses import dataclass, field
+from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +22,9 @@ from lfo_core.snapshot.clocks import Snapshot
 _BATCH_CELLS = 2**20
 # With more patients than this, Stan's vectors fall out of the processor's cache.
 _MOST_PATIENTS = 400
-# With fewer patients than this, Stan spends longer making its vectors than computing on them.
-_FULL_VECTOR = 128
-# Each copy of a patient repeats the work that depends on theta alone, which costs a few nodes.
-_FEWEST_NODES = 24
+# Costs, in units of one patient's density at one node and draw: of making Stan's vectors for a node
+# and draw, and of sending a patient to Stan. What a patient needs of theta alone costs about 1.
+_VECTORS_COST, _SENDING_COST = 24, 400
 # Far in the tails the density is zero for every purpose. Stan prints nothing under ten times this.
 LOWEST_LOG_DENSITY = -1e9
 
@@ -39,6 +38,12 @@ class Integrand:
     limit_mm: float
     sites: Sites
     ridges: Ridges | None = None
+    # Each batch's records, which take as long to encode as a short call of Stan does.
+    _encoded: dict[bytes, StanData] = field(default_factory=dict, repr=False)
+
+    @property
+    def everyone(self) -> NDArray:
+        return np.arange(len(self.snapshot.patients))
 
     def coordinates(self, patients: NDArray | slice = slice(None)) -> StanData:
         """The data of `stan/blocks/site_data.stan`."""
@@ -60,9 +65,8 @@ class Integrand:
 
     def draw_effects(self, nodes: Nodes, theta: NDArray, seed: int) -> NDArray:
         """Draws by patients by effects: for each theta, one node picked by its weight."""
-        everyone, n_effects = np.arange(len(nodes.points)), nodes.points.shape[2]
-        task = {"sum_over_z": 1, "draw_effects": 1}
-        batches = self._batches(everyone, NodeSets.one_each(nodes), theta, task, seed)
+        task, n_effects = {"sum_over_z": 1, "draw_effects": 1}, nodes.points.shape[2]
+        batches = self._batches(self.everyone, NodeSets.one_each(nodes), theta, task, seed)
         effects = [rows.reshape(len(theta), n_effects, -1) for rows in batches]
         return np.concatenate(effects, axis=2).swapaxes(1, 2)
 
@@ -71,8 +75,8 @@ class Integrand:
     ) -> NDArray:
         """A few patients with many nodes go to Stan as many copies that share the nodes out."""
         n_patients, (n_sets, n_nodes, n_effects) = len(patients), nodes.sets.points.shape
-        wanted = max(min(_FULL_VECTOR // n_patients, n_nodes // _FEWEST_NODES), 1)
-        copies = gcd(n_nodes, 2 ** int(log2(wanted)))
+        best = sqrt(_VECTORS_COST * n_nodes / n_patients / (1 + _SENDING_COST / len(theta)))
+        copies = max(count for count in range(1, max(int(best), 1) + 1) if n_nodes % count == 0)
         shared_out = NodeSets(
             Nodes(
                 nodes.sets.points.reshape(n_sets * copies, -1, n_effects),
@@ -99,7 +103,7 @@ class Integrand:
         for batch in np.array_split(np.arange(len(patients)), -(-len(patients) // largest)):
             used, own = np.unique(nodes.own[batch], return_inverse=True)
             data = {
-                **history_data(self.snapshot.take(patients[batch]), self.population, self.limit_mm),
+                **self._records(patients[batch]),
                 **self.coordinates(patients[batch]),
                 **task,
                 "n_draws": len(theta),
@@ -114,3 +118,9 @@ class Integrand:
                 "z_scale": nodes.scale[batch],
             }
             yield from_printable(printed_draws(executable, data, seed + int(batch[0])))
+
+    def _records(self, patients: NDArray) -> StanData:
+        if (key := patients.tobytes()) not in self._encoded:
+            own = self.snapshot.take(patients)
+            self._encoded[key] = history_data(own, self.population, self.limit_mm)
+        return self._encoded[key]

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import helmert
 from scipy.special import softmax
 from scipy.stats import qmc
 
@@ -66,6 +67,13 @@ class Proposal:
     def of(self, which: NDArray) -> "Proposal":
         return Proposal(self.mean[which], self.covariance[which])
 
+    def corners(self, rng: np.random.Generator) -> Nodes:
+        """The fewest nodes with this mean and covariance: a simplex, turned for each patient."""
+        n_patients, n_effects = self.mean.shape
+        simplex = helmert(n_effects + 1).T * np.sqrt(n_effects + 1)
+        points = self.mean[:, None] + simplex @ self._turned_root(slice(None), rng)
+        return Nodes(points, np.zeros((n_patients, n_effects + 1)))
+
     def explore(
         self, which: NDArray, n_points: int, log_target: LogTarget, rng: np.random.Generator
     ) -> tuple[Nodes, NDArray]:
@@ -86,13 +94,16 @@ class Proposal:
         uniform = (((sobol * 2**_BITS).astype(int) ^ scramble) + 0.5) / 2**_BITS
         standard = _student_t4_quantile(uniform).astype(np.float32).astype(float)
         log_density = (np.log(3 / 8) - 2.5 * np.log1p(standard**2 / 4)).sum(axis=2)
-        turn = np.linalg.qr(rng.normal(size=(n_patients, n_effects, n_effects))).Q
         return NodeSets(
             Nodes(standard, -log_density - np.log(n_points)),
             np.arange(n_patients) % n_sets,
             self.mean[which],
-            turn @ np.linalg.cholesky(self.covariance[which]).swapaxes(1, 2),
+            self._turned_root(which, rng),
         )
+
+    def _turned_root(self, which: NDArray | slice, rng: np.random.Generator) -> NDArray:
+        root = np.linalg.cholesky(self.covariance[which]).swapaxes(1, 2)
+        return np.linalg.qr(rng.normal(size=root.shape)).Q @ root
 
 
 def tempered_weights(log_ratios: NDArray) -> NDArray:

@@ -11,14 +11,15 @@ from lfo_core.integrals.ridges import learn_ridges
 from lfo_core.model.sites import EffectPrior
 
 _N_POINTS = 512
+_SDS_WIDER = 1.5
 
 
 def surveyed(integrand: Integrand, draws: NDArray, rng: np.random.Generator) -> Integrand:
     """With sites and ridges that suit these draws. Its own sites only show where to look."""
-    population, everyone = integrand.population, np.arange(len(integrand.snapshot.patients))
+    population, everyone = integrand.population, integrand.everyone
     # Ridges must hold as far out as the widest plausible population sends its patients.
     spreads = [f"{effect.name}.sd" for effect in population.curve.effects]
-    theta = draws.mean(axis=0) + 2 * draws.std(axis=0) * np.isin(population.names, spreads)
+    theta = draws.mean(axis=0) + _SDS_WIDER * draws.std(axis=0) * np.isin(population.names, spreads)
     prior = EffectPrior.at(population.design_data(integrand.snapshot.covariates), theta)
     log_target = replace(integrand, ridges=None).log_target(everyone, theta[None])
     proposal = adapted_proposal(everyone.size, population.n_effects, log_target, rng)

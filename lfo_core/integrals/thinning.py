@@ -24,6 +24,9 @@ class Nodes(NamedTuple):
     points: NDArray
     log_weights: NDArray
 
+    def of(self, which: NDArray) -> "Nodes":
+        return Nodes(self.points[which], self.log_weights[which])
+
 
 def moments(points: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
     mean = (weights[:, None] @ points)[:, 0]

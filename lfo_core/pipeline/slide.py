@@ -41,7 +41,7 @@ def slide(
     @cache
     def carried(exact: Exact) -> tuple[Carried, Carried]:
         start = Carried.start(exact.fit, exact.snapshot, exact.marginals, now)
-        return start, start.to(now, exact.fit, limit, store)
+        return start, start.to(now, exact.fit, limit, store, mend_strays=True)
 
     def log_ratios(exact: Exact) -> NDArray | None:
         # No weights can give the fit a coefficient for an arm that it never saw.

@@ -47,11 +47,15 @@ class Carried:
         new_sizes = _count_sizes(later) > _count_sizes(self.snapshot)
         return new_sizes | (old != new).any(axis=1).to_numpy()
 
-    def to(self, later: Snapshot, fit: Fit, limit_mm: float, store: Store) -> "Carried":
+    def to(
+        self, later: Snapshot, fit: Fit, limit_mm: float, store: Store, mend_strays: bool = False
+    ) -> "Carried":
         halves, changed = self.marginals.halves.copy(), self.has_news(later)
         if changed.any():
             part, effects = later.select(later.patients.index[changed]), self.effects[:, changed]
-            halves[:, :, changed] = marginals(fit, part, effects, limit_mm, store).halves
+            halves[:, :, changed] = marginals(
+                fit, part, effects, limit_mm, store, mend_strays
+            ).halves
         return replace(self, snapshot=later, marginals=Marginals(halves))
 
 
