@@ -28,9 +28,9 @@ _START_RADIUS = 1.5
 # has a higher bulk ESS, but mixes the spread more slowly, so R-hat passes later. NUTS goes half way
 # round to pick a point on the way, which costs twice the gradients per effective draw here.
 _PATH_LENGTH = 1.95
-# Where few scans leave the population vague, theta drags the patients' effects along, mixes slowly
-# and diverges in its tails. Paths are then this much longer and theta this much slower, which gives
-# the effects time to follow. Half an orbit of theirs, in between, would only flip their signs.
+# Where few scans leave the population vague, theta drags the patients' effects along and the ESS
+# falls short. Paths are then this much longer and theta this much slower, which gives the effects
+# time to follow, and diverges less. Half an orbit, in between, would only flip their signs.
 _SLOWDOWN = 2.35
 # A few SDs out, a fast-growing tumour's hazard is a wall that warm-up rarely meets. A step size
 # tuned to the bulk diverges there, so it is capped.
@@ -83,11 +83,11 @@ def sample_posterior(
             if is_last or not diagnostics.problems:
                 break
             room = _MOST_GROWTH * settings.draws_per_chain - n_draws
-            gain = sampler.slow_down() if diagnostics.ess_bulk.min() < MIN_BULK_ESS else 1
-            is_short = n_draws == settings.draws_per_chain
-            if room and (is_short or diagnostics.rhat.max() < _HOPELESS_RHAT):
+            longer = sampler.slow_down() if diagnostics.ess_bulk.min() < MIN_BULK_ESS else 1
+            unextended = n_draws == settings.draws_per_chain
+            if room and (unextended or diagnostics.rhat.max() < _HOPELESS_RHAT):
                 growth = np.clip(_ESS_MARGIN * MIN_BULK_ESS / diagnostics.ess_bulk.min(), 1.4, 5)
-                n_draws += min(int(n_draws * (growth - 1) / gain), room)
+                n_draws += min(int(n_draws * (growth - 1) / longer), room)
                 continue
         sampler.learn_from(chains, with_last=True)
         chains, n_draws = [], settings.draws_per_chain

@@ -19,10 +19,15 @@ _ODD_SHARES = (0.025, 0.2)
 
 
 def off_trend(theta: NDArray, log_m: NDArray) -> NDArray:
-    """What is left of each patient's log m_i after a line in theta."""
+    """What is left of each patient's log m_i after a line in theta, if there are draws enough that
+    no single one can pull the line to itself.
+    """
     design, centred = _design(theta), log_m - np.median(log_m, axis=0)
-    # A collapse at one draw would otherwise drag the whole line along.
-    return centred - design @ np.linalg.lstsq(design, centred.clip(-10, 10))[0]
+    if len(design) < _TYPICAL_PER_PARAMETER * design.shape[1]:
+        return centred
+    # Held to about four SDs, since a few collapses would drag the line along and hide one another.
+    limit = 6 * np.median(np.abs(centred), axis=0)
+    return centred - design @ np.linalg.lstsq(design, centred.clip(-limit, limit))[0]
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Anchors:
 
     def extended(self, halves: NDArray, guide: NDArray) -> NDArray:
         """From the halves at `draws`. Both would miss what the regression cannot follow, and their
-        gap is the measure of error, so they are set apart by its leave-one-out residuals.
+        gap is the measure of error, so its leave-one-out residuals set them further apart.
         """
         everywhere = np.empty((2, *guide.shape))
         if self.draws.size < len(guide):
@@ -58,7 +63,11 @@ class Anchors:
             hat, shared = design @ solver, missed.mean(axis=0)
             left_out = (shared - hat @ shared) / (1 - hat.diagonal()).clip(min=1e-3)[:, None]
             misfit = left_out[np.arange(len(guide)) % len(left_out)]
-            everywhere[:] = guide + self.design @ (solver @ missed) + [misfit, -misfit]
+            first, second = self.design @ (solver @ missed)
+            apart = (first - second) / 2 + misfit
+            # About a mean that stays where it was: the halves are averaged as likelihoods.
+            level = guide + np.logaddexp(first, second) - np.logaddexp(apart, -apart)
+            everywhere[:] = level + apart, level - apart
         everywhere[:, self.draws] = halves
         return everywhere
 

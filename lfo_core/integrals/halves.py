@@ -27,24 +27,26 @@ def refined_halves(integrand: Integrand, theta: NDArray, rng: np.random.Generato
     pending, proposal = integrand.everyone, central_proposal(integrand, theta, rng)
     guide = integrand.log_integrals(pending, proposal.corners(rng), theta)
     anchors, halves = Anchors.chosen(theta, guide), np.empty((2, *guide.shape))
-    last_rule: Nodes | None = None
+    finer_guide: Nodes | None = None
     for effort in _EFFORTS:
         log_target = placing_target(integrand, pending, theta, rng, effort)
         rules = [place_nodes(proposal.of(pending), log_target, rng, effort) for _ in halves]
         anchored = _summed(integrand, pending, rules, theta[anchors.draws])
         found = anchors.extended(anchored, guide[:, pending])
-        if last_rule:
-            # A finer guide is dear, and is no help until the rules agree.
+        if finer_guide:
+            # It is dear, and is no help until the rules agree.
             agree = error_of(anchored[:, : anchors.typical.size]) <= TOLERANCE
-            rough = _fails(found, anchors) & (agree | (effort == _EFFORTS[-1]))
-            if rough.any():
-                which = pending[rough]
-                guide[:, which] = integrand.log_integrals(which, last_rule.of(rough), theta)
+            if (misled := agree & _fails(found, anchors)).any():
+                which = pending[misled]
+                guide[:, which] = integrand.log_integrals(which, finer_guide.of(misled), theta)
                 found = anchors.extended(anchored, guide[:, pending])
         halves[:, :, pending], fails = found, _fails(found, anchors)
-        pending, last_rule = pending[fails], rules[0].of(fails)
+        pending, rules = pending[fails], [rule.of(fails) for rule in rules]
         if not pending.size:
-            break
+            return halves
+        finer_guide = rules[0]
+    # No guide will do for these.
+    halves[:, :, pending] = _summed(integrand, pending, rules, theta)
     return halves
 
 

@@ -24,6 +24,8 @@ from lfo_core.store.base import Store
 # Stored integrals are keyed on this. Raise it with any change to how nodes are placed.
 PROCEDURE_VERSION = 3
 
+# Limits memory: draws times the patients who are integrated together.
+_BLOCK_CELLS = 2**20
 _REDRAWING_EFFORT = 8
 
 
@@ -94,11 +96,14 @@ def integrate(
     A log m_i that is far too low at a few draws ruins a score that divides by it, or a weight. In a
     score's numerator those draws only drop out, so there is no need to `mend_strays`.
     """
-    rng = np.random.default_rng(seed)
-    integrand = _centred_integrand(snapshot, population, limit_mm, theta, effects, rng)
-    halves = refined_halves(integrand, theta, rng)
-    if mend_strays:
-        halves = mended(halves, integrand, theta, rng)
+    rng, n_patients = np.random.default_rng(seed), len(snapshot.patients)
+    halves = np.empty((2, len(theta), n_patients))
+    n_blocks = min(-(-n_patients * len(theta) // _BLOCK_CELLS), n_patients)
+    for block in np.array_split(np.arange(n_patients), n_blocks):
+        part, starts = snapshot.take(block), effects[:, block]
+        integrand = _centred_integrand(part, population, limit_mm, theta, starts, rng)
+        found = refined_halves(integrand, theta, rng)
+        halves[:, :, block] = mended(found, integrand, theta, rng) if mend_strays else found
     if not halves.min() > LOWEST_LOG_DENSITY / 2:
         raise StanError("A patient's records have no finite likelihood under the fitted model.")
     return Marginals(halves)

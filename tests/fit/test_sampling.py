@@ -31,6 +31,22 @@ def test_nuts_without_ridges_finds_the_same_posterior(small, stan):
     assert ours.std(axis=0) == pytest.approx(theirs.std(axis=0), rel=0.15)
 
 
+def test_slowing_theta_leaves_the_posterior_as_it_is(small, stan):
+    coordinates = stan[2].learnt_from(small.fit.theta, np.random.default_rng(1))
+    sampler = sampling._Sampler(
+        stan[0], small.fit.data, np.random.default_rng(1), coordinates, coordinates
+    )
+    starts, step = sampler.start(1, 0.15)
+    sampler.slow_down()
+    (chain,) = sampler.carry_on(starts, 1000, step, give_up=False)
+    slow, ours = chain["theta_draw"], small.fit.theta
+    assert np.abs((ours.mean(axis=0) - slow.mean(axis=0)) / ours.std(axis=0)).max() < 0.25
+    assert ours.std(axis=0) == pytest.approx(slow.std(axis=0), rel=0.15)
+    # The next run starts where this one ended.
+    ended = coordinates.theta_centre + coordinates.theta_scale @ chain["theta_z"][-1]
+    assert ended == pytest.approx(slow[-1], abs=1e-4)
+
+
 def test_a_step_that_is_too_long_shows_as_divergences(stan):
     executable, data, _ = stan
     (warm,) = nuts(executable, data, seed=1, chains=1, iter_warmup=30, iter_sampling=1)

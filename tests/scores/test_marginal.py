@@ -59,6 +59,27 @@ def test_log_m_of_awkward_patients(curve):
         np.testing.assert_allclose(found[:, column], expected, atol=0.15, err_msg=patient_id)
 
 
+def test_a_fast_grower_at_the_few_draws_that_allow_no_fast_growth():
+    cut = trial({"jump": {"scans": {0: 50.8, 46: 49.6, 81: 77.4}, "arm": "control"}})
+    snapshot = take_snapshot(cut, on(236))
+    population = learn_population(PLAIN, snapshot.covariates, cut.study)
+    rng, rare = np.random.default_rng(1), [7, 150, 301]
+    wide = theta_of(population, TRUTH | {"log_regrowth.mean": -1.5, "log_regrowth.sd": 1.0})
+    theta = rng.normal(wide, 0.05, (400, len(wide)))
+    theta[rare, population.names.index("log_regrowth.sd")] = np.log([0.1, 0.13, 0.16])
+    uninformed = rng.normal(size=(200, 1, population.n_effects))
+
+    found, unmended = (
+        integrate(snapshot, population, 5, theta, uninformed, 1, mend_strays).log_m[:, 0]
+        for mend_strays in (True, False)
+    )
+    history, draws = brute_force.history(cut, "jump", on(236)), named(population, theta)
+    for draw in [*rare, 8, 9]:
+        (expected,) = brute_force.log_marginals(history, [draws[draw]])
+        assert found[draw] == pytest.approx(expected, abs=0.15)
+    assert (found - unmended)[rare].max() > 3
+
+
 def assert_scores_match_brute_force(cut, cutoff, fit, store, n_draws):
     """Both sides use the same few draws: ours by giving the others no weight."""
     chosen = np.linspace(0, len(fit.theta) - 1, n_draws).astype(int)
