@@ -1,11 +1,13 @@
 """Time every feature through every interface. Run it on a quiet machine.
 
-Finished cases are kept in FOLDER, so the run can be stopped and carried on.
+Finished cases are kept in FOLDER, so the run can be stopped and carried on. Use a new FOLDER for
+other code or another seed.
 """
 
 import argparse
 import json
 import shutil
+import sys
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -43,6 +45,8 @@ def evaluation(
 ) -> dict:
     """`after` names the case whose stored fits this one starts from."""
     if after:
+        if not (folder.with_name(after) / "times.json").exists():
+            sys.exit(f"Run the case {after} first.")
         shutil.copytree(folder.with_name(after) / "store", folder / "store")
     run = Run(cut(folder), folder / "store", folder / "out", workers)
     return measure(getattr(interfaces, how), run)
@@ -75,19 +79,21 @@ def cases(seed: int) -> dict[str, Callable[[Path], dict]]:
         "one_worker": partial(evaluation, cut=whole, workers=1),
         "one_more_cutoff": partial(evaluation, cut=grown, after="eight_cutoffs"),
         "revised": partial(evaluation, cut=revised, after="eight_cutoffs"),
-        **{f"60_{how}": partial(evaluation, cut=fresh(60), how=how) for how in _INTERFACES},
-        "300": partial(evaluation, cut=fresh(300)),
-        "3000": partial(evaluation, cut=fresh(3000)),
+        **{
+            f"{patients}_{how}": partial(evaluation, cut=fresh(patients), how=how)
+            for patients in (60, 300, 3000)
+            for how in _INTERFACES
+        },
         "ffcd": partial(evaluation, cut=lambda _: REFERENCE_FOLDER.parent / "data/ffcd_cut"),
     }
 
 
 def on_64_workers(run: pd.Series) -> tuple[float, float]:
-    """Bounds on the seconds for 20 cutoffs and 4 models, from a run's tasks (Graham 1969, SIAM J
-    Appl Math 17, 416-429). The tables and the report are serial, and grow with the fits.
+    """A range of seconds for 20 cutoffs and 4 models, from a run's tasks (Graham 1969, SIAM J Appl
+    Math 17, 416-429). The tables and the report are taken to be serial, and to grow with the fits.
     """
     scale = 4 * 21 / run["fits"]
-    serial = run["before_fits"] + scale * run["after_tasks"]
+    serial = run["before_fits"] + scale * (run["gathering"] + run["after_tasks"])
     shared = scale * (run["cpu"] - run["rest"]) / 64
     return serial + max(shared, run["longest_chain"]), serial + shared + run["longest_chain"]
 

@@ -21,8 +21,8 @@ class Run(NamedTuple):
     workers: int
 
 
-# What to time, and then what to ask for the bytes stored.
-Steps = Iterator[tuple[Callable[[], object], Callable[[], int]]]
+# What to time, and then what to ask for the bytes of each stored file.
+Steps = Iterator[tuple[Callable[[], object], Callable[[], dict[str, int]]]]
 
 
 def command(script: str, *arguments: object) -> None:
@@ -31,8 +31,8 @@ def command(script: str, *arguments: object) -> None:
         sys.exit(done.stderr)
 
 
-def folder_bytes(*folders: Path) -> int:
-    return sum(p.stat().st_size for folder in folders for p in folder.rglob("*") if p.is_file())
+def folder_bytes(*folders: Path) -> dict[str, int]:
+    return {str(p): p.stat().st_size for top in folders for p in top.rglob("*") if p.is_file()}
 
 
 @contextmanager
@@ -54,13 +54,14 @@ def sweep(run: Run) -> Steps:
 
 @contextmanager
 def sweep_s3(run: Run) -> Steps:
+    """The S3 server's CPU time and memory are counted too."""
     with moto_server() as env, patch.dict(os.environ, env):
         s3 = aws_client("s3")
         s3.create_bucket(Bucket="speed")
 
-        def stored() -> int:
+        def stored() -> dict[str, int]:
             pages = s3.get_paginator("list_objects_v2").paginate(Bucket="speed")
-            return sum(pages.search("Contents[].Size"))
+            return dict(pages.search("Contents[].[Key, Size]"))
 
         yield lambda: _upload_and_sweep(run, "s3://speed/store"), stored
 

@@ -26,6 +26,8 @@ STAGES = {
 }
 # The tasks that must follow one another for one cutoff.
 _CHAIN = ["refit", "fit_marginals", "window_marginals", "replicate_rows"]
+# Those that gather every cutoff's rows, and so grow with the study and cannot be shared out.
+_GATHERING = ["accuracy_rows", "confusion_rows"]
 
 
 def measure(interface: Callable, run: Run) -> dict:
@@ -41,7 +43,7 @@ def measure(interface: Callable, run: Run) -> dict:
         began, cpu_before = time.time(), _cpu_seconds()
         with every(0.5, lambda: _note_memory(peaks)):
             evaluate()
-        ended, cpu, n_bytes = time.time(), _cpu_seconds() - cpu_before, stored()
+        ended, cpu, sizes = time.time(), _cpu_seconds() - cpu_before, stored()
 
     tasks, fits = pd.read_json(log, lines=True), read_result(run.out).tables["fits"]
     stages = {name: tasks["cpu"][tasks["task"].str.contains(w)].sum() for name, w in STAGES.items()}
@@ -53,11 +55,12 @@ def measure(interface: Callable, run: Run) -> dict:
         "rest": cpu - sum(stages.values()),
         "before_fits": fitting["began"].min() - began,
         "after_tasks": ended - tasks["ended"].max(),
+        "gathering": tasks["cpu"][tasks["task"].isin(_GATHERING)].sum(),
         "longest_chain": tasks.groupby("task")["cpu"].max().reindex(_CHAIN).sum(),
         "worker_mb": max(peaks[pid] for pid in tasks["pid"]) / 1e6,
         "all_mb": peaks[os.getpid()] / 1e6,
-        "stored_mb": n_bytes / 1e6,
-        "fit_mb": max((p.stat().st_size for p in run.store.rglob("fit.npz")), default=0) / 1e6,
+        "stored_mb": sum(sizes.values()) / 1e6,
+        "fit_mb": max(size for name, size in sizes.items() if name.endswith("fit.npz")) / 1e6,
         "fits": len(fits),
         "reused": int(fits["reused"].sum()),
         "unconverged": int((~fits["converged"]).sum()),
@@ -66,12 +69,15 @@ def measure(interface: Callable, run: Run) -> dict:
 
 def _cpu_seconds() -> float:
     """Of all descendants, finished or still running."""
-    running = psutil.Process().children(recursive=True)
-    return sum(os.times()[2:4]) + sum(sum(child.cpu_times()[:4]) for child in running)
+    seconds = sum(os.times()[2:4])
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds
 
 
 def _note_memory(peaks: Counter[int]) -> None:
-    """Each process's resident bytes, with those of its descendants."""
+    """Each process's resident bytes, with those of its descendants. Shared pages count in each."""
     parent_of, own, totals = {}, {}, Counter[int]()
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
