@@ -40,6 +40,13 @@ class Sampler(Settings):
     kept_draws: Annotated[int, Field(ge=40, le=100_000)] = 1000
     max_attempts: Annotated[int, Field(ge=1, le=12)] = 10
 
+    @model_validator(mode="after")
+    def _draw_enough_to_keep(self) -> Self:
+        if "draws_per_chain" not in self.model_fields_set:
+            enough = max(self.draws_per_chain, -(-self.kept_draws // self.chains))
+            object.__setattr__(self, "draws_per_chain", enough)
+        return self
+
 
 class Study(Settings):
     name: Name | None = None

@@ -42,3 +42,17 @@ def test_file(tmp_path):
     assert read_study(read_file(path)).model_dump(exclude_unset=True) == {"seed": 4}
     path.write_text("seed = \n")
     assert "study.toml is not valid TOML" in refusal(read_study, read_file(path))
+
+
+@pytest.mark.parametrize(
+    ("sampler", "draws_per_chain"),
+    [
+        ({"kept_draws": 40}, 250),
+        ({"chains": 3}, 334),
+        ({"kept_draws": 4000}, 1000),
+        ({"kept_draws": 4000, "draws_per_chain": 100}, 100),
+    ],
+)
+def test_chains_are_long_enough_for_the_kept_draws_unless_stated(sampler, draws_per_chain):
+    study = parse_study({"sampler": sampler}, "study.toml")
+    assert study.sampler.draws_per_chain == draws_per_chain
