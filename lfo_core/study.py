@@ -38,7 +38,7 @@ class Sampler(Settings):
     chains: Annotated[int, Field(ge=2, le=64)] = 4
     draws_per_chain: Annotated[int, Field(ge=20, le=100_000)] = 250
     kept_draws: Annotated[int, Field(ge=40, le=100_000)] = 1000
-    max_attempts: Annotated[int, Field(ge=1, le=12)] = 10
+    max_attempts: Annotated[int, Field(ge=1, le=20)] = 15
 
     @model_validator(mode="after")
     def _draw_enough_to_keep(self) -> Self:

@@ -59,6 +59,8 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
     for cutoff in [*cutoffs, cut.data_cutoff]:
         now, courses = snapshot_at(cutoff), dated_courses(cut, assessed, cutoff)
         days_left = (cut.data_cutoff - cutoff).days
+        # The last fit has the longest checks. Left until the end, it would keep the others idle.
+        in_turn = submit if days_left else partial(submit, priority=1)
         followed_until = pd.Timestamp(
             cutoff + timedelta(forecast_tasks.days_ahead(days_left, study))
         )
@@ -83,12 +85,12 @@ def submit_work(client: Client, cut: Cut, cutoffs: list[date], store: Store) -> 
                 fit, at_cutoff = (submit(attrgetter(name), slid) for name in ("fit", "marginals"))
                 slides[model] = slid
             else:
-                fit = submit(refit, now, spec, study, store)
+                fit = in_turn(refit, now, spec, study, store)
                 at_cutoff = submit(fit_marginals, fit, now, limit, store)
             yield Job(submit(tasks.fit_row, fit, now, study), "fits", labels)
             yield Job(submit(tasks.posterior_rows, fit), "posterior", labels)
             yield Job(submit(tasks.integration_row, at_cutoff), "integrals", labels)
-            for future, table in submit_checks(submit, fit, now, courses, study, not days_left):
+            for future, table in submit_checks(in_turn, fit, now, courses, study, not days_left):
                 yield Job(future, table, labels)
             made = submit(forecast_tasks.forecast_rows, fit, now, cutoff, hindsight, study)
             tables, tallied = (submit(itemgetter(part), made) for part in range(2))
