@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import helmert
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 from scipy.stats import qmc
 
 from lfo_core.integrals.thinning import Nodes, moments, thin
@@ -31,7 +31,8 @@ _FEWEST_EFFECTIVE = 12
 _POOL_SIZES = (512, 2048, 8192)
 _ENOUGH_EFFECTIVE = 200
 _NODES_PER_EFFECT = 4
-_MOST_SETS = 8
+# Sharing points saves sending them to Stan, but those who share err a little alike.
+_PATIENTS_PER_SET = 6
 _BITS = 30
 
 
@@ -88,15 +89,19 @@ class Proposal:
     def _draw(self, which: NDArray, n_points: int, rng: np.random.Generator) -> NodeSets:
         """Student-t Sobol points, turned anew for each patient so that errors do not add up."""
         n_patients, n_effects = len(which), self.mean.shape[1]
-        n_sets = min(n_patients, _MOST_SETS)
+        n_sets = -(-n_patients // _PATIENTS_PER_SET)
         sobol = qmc.Sobol(n_effects, bits=_BITS, rng=rng).random(n_points)
         scramble = rng.integers(2**_BITS, size=(n_sets, 1, n_effects))
         uniform = (((sobol * 2**_BITS).astype(int) ^ scramble) + 0.5) / 2**_BITS
         standard = _student_t4_quantile(uniform).astype(np.float32).astype(float)
         log_density = (np.log(3 / 8) - 2.5 * np.log1p(standard**2 / 4)).sum(axis=2)
+        # No turn changes a set's error on a standard normal, which every target resembles. So each
+        # set is weighted to integrate that exactly, or all its patients would err alike.
+        log_normal = -0.5 * (standard**2 + np.log(2 * np.pi)).sum(axis=2)
+        log_total = logsumexp(log_normal - log_density, axis=1, keepdims=True)
         return NodeSets(
-            Nodes(standard, -log_density - np.log(n_points)),
-            np.arange(n_patients) % n_sets,
+            Nodes(standard, -log_density - log_total),
+            np.arange(n_patients) // _PATIENTS_PER_SET,
             self.mean[which],
             self._turned_root(which, rng),
         )
