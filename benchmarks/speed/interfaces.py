@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+import boto3
+
 import lfo_core
-from lfo_core.store.s3 import aws_client
 from tests.servers import SCRIPTS, moto_server, running, wait_for
 
 
@@ -56,7 +57,7 @@ def sweep(run: Run) -> Steps:
 def sweep_s3(run: Run) -> Steps:
     """The S3 server's CPU time and memory are counted too."""
     with moto_server() as env, patch.dict(os.environ, env):
-        s3 = aws_client("s3")
+        s3 = boto3.Session().client("s3", endpoint_url=env["AWS_ENDPOINT_URL"])
         s3.create_bucket(Bucket="speed")
 
         def stored() -> dict[str, int]:
