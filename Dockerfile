@@ -50,10 +50,7 @@ COPY --from=build /opt/lfo/venv /opt/lfo/venv
 COPY --from=build /runtime/opt/lfo /opt/lfo
 RUN useradd --uid 10001 --no-create-home --home-dir /tmp lfo \
  && install --directory --owner lfo --mode 700 $LFO_CACHE/store
-# The MALLOC_ values are explained in lfo_core/pipeline/cluster.py.
 ENV HOME=/tmp \
-    MALLOC_TRIM_THRESHOLD_=67108864 \
-    MALLOC_MMAP_THRESHOLD_=33554432 \
     PREFECT_HOME=/tmp/prefect \
     PREFECT_SERVER_UI_STATIC_DIRECTORY=/tmp/prefect-ui \
     PYTHONUNBUFFERED=1 \

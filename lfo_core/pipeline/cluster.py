@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
 from distributed.comm import get_address_host_port
@@ -13,10 +12,6 @@ from lfo_core.engine.toolchain import find_toolchain
 from lfo_core.errors import ClusterError, InputError
 
 _LOOPBACK = "127.0.0.1"
-# Dask has glibc hand freed memory back at once, and Stan inherits that, so every long vector is
-# paged in anew. These are the values that glibc would reach by itself. The image sets them too.
-_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": 2**26, "MALLOC_MMAP_THRESHOLD_": 2**25}
-_WORKERS_VARIABLES = "distributed.nanny.pre-spawn-environ"
 
 
 @contextmanager
@@ -39,19 +34,15 @@ def scheduler_address(workers: int | None, scheduler: str | None) -> Iterator[st
         return
     # A first install shows its progress here, which it could not from inside a worker.
     find_toolchain()
-    variables = dask.config.get(_WORKERS_VARIABLES) | _ALLOCATOR
-    with (
-        dask.config.set({_WORKERS_VARIABLES: variables}),
-        LocalCluster(
-            n_workers=workers or CPU_COUNT,
-            threads_per_worker=1,
-            host=_LOOPBACK,
-            dashboard_address=f"{_LOOPBACK}:0",
-            worker_dashboard_address=f"{_LOOPBACK}:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-    ):
+    with LocalCluster(
+        n_workers=workers or CPU_COUNT,
+        threads_per_worker=1,
+        host=_LOOPBACK,
+        dashboard_address=f"{_LOOPBACK}:0",
+        worker_dashboard_address=f"{_LOOPBACK}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    ) as cluster:
         yield cluster.scheduler_address
 
 
